@@ -1,0 +1,95 @@
+"""The block world, as an engine."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from greenlands.world.blocks import actions, checks, rules, scores, view
+from greenlands.world.blocks.state import BlockState
+from greenlands.world.blocks.target import Terrain
+from greenlands.world.blocks.task import BlockChanges, BlockTask, to_block_changes
+from greenlands.world.commands import Command, Refusal
+from greenlands.world.engine import Engine, Scores, World
+from greenlands.world.events import Event, PlatformPlayerJoinsGameEvent
+from greenlands.world.findings import Findings
+from greenlands.world.geometry import Location
+from greenlands.world.roles import Role, RoleBook
+
+INITIAL_STATE_FILE = "initialGameState.json"
+COMPLETE_BLOCKS_FILE = "initialWorldCompleteBlocks.json"
+TARGET_FILE = "targetGameChanges.json"
+
+_WHEREABOUTS = (
+    actions.PlayerMoveEvent,
+    actions.PlayerToggleFlightEvent,
+    PlatformPlayerJoinsGameEvent,
+)
+_MAX_GROUND_CELLS = 65_536
+
+
+class BlockWorld(BlockState, World):
+    def decide(self, role: Role, command: Command, *, on_turn: bool) -> list[Event] | Refusal:
+        return rules.decide(self, role, command, on_turn=on_turn)
+
+    def view(self, role: Role | None) -> view.BlockView:
+        return view.view_for(self, role)
+
+    def scores(self) -> Scores:
+        return scores.block_scores(self)
+
+    def target_reached(self, judged: Scores) -> bool | None:
+        return scores.target_reached(judged)
+
+    def outcome(self) -> dict[str, Any]:
+        changes = sorted(self.changes.items())
+        return {"changes": [[*cell, after] for cell, (_, after) in changes]}
+
+    def spawn(self, role: Role) -> Location:
+        return rules.spawn(self, role)
+
+    def shows(self, event: Event, role: Role) -> bool:
+        mover = self.roles.get(event.role_id or "")
+        return mover is None or not isinstance(event, _WHEREABOUTS) or view.sees(role, mover)
+
+
+class BlockEngine(Engine[BlockTask]):
+    name = "blocks"
+    task_type = BlockTask
+    main_score = "f1"
+    event_types = (
+        actions.PlayerMoveEvent,
+        actions.PlayerToggleFlightEvent,
+        actions.BlockPlaceEvent,
+        actions.BlockRemoveEvent,
+    )
+    command_types = (actions.Move, actions.Fly, actions.Place, actions.Remove)
+
+    def check(self, task: BlockTask, book: RoleBook, findings: Findings) -> None:
+        checks.check(task, book, findings)
+
+    def start(self, task: BlockTask, roles: Sequence[Role]) -> BlockWorld:
+        return BlockWorld(task, roles)
+
+    def files(self, task: BlockTask, *, with_target: bool) -> dict[str, bytes]:
+        return {
+            INITIAL_STATE_FILE: msgspec.json.encode(task.initial_game_state),
+            COMPLETE_BLOCKS_FILE: msgspec.json.encode(_complete_blocks(task)),
+            TARGET_FILE: msgspec.json.encode(task.target_game_changes if with_target else []),
+        }
+
+
+def _complete_blocks(task: BlockTask) -> BlockChanges:
+    """The task's own blocks, with the ground under wherever players build or walk."""
+    terrain = Terrain(task)
+    players = task.initial_game_state.player_states.values()
+    areas = [task.build_zone] if task.build_zone else [player.movement_region for player in players]
+    ground = {}
+    for area in filter(None, areas):
+        west, _, north = area.origin.cell
+        width, _, depth = area.size.cell
+        if 0 < width * depth * len(terrain.layers) <= _MAX_GROUND_CELLS:
+            for x in range(west, west + width):
+                for z in range(north, north + depth):
+                    ground.update({(x, y, z): layer for y, layer in enumerate(terrain.layers)})
+    return to_block_changes(ground | terrain.blocks)

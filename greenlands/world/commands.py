@@ -1,0 +1,60 @@
+"""What a player, or the host, can ask of a game."""
+
+from dataclasses import dataclass
+
+from greenlands.world.wire import Wire
+
+MAX_CHAT_LENGTH = 2_000
+
+
+class Command(Wire, kw_only=True, tag_field="type", omit_defaults=True):
+    # The host sets this from the seat, whatever the sender wrote.
+    role_id: str = ""
+    # The sender's own number for the command, echoed in the answer.
+    ref: int | None = None
+
+
+class Chat(Command, tag="chat"):
+    message: str
+
+
+class EndTurn(Command, tag="endTurn"):
+    pass
+
+
+class Finish(Command, tag="finish"):
+    success: bool
+
+
+class Quit(Command, tag="quit"):
+    pass
+
+
+SHARED_COMMANDS: tuple[type[Command], ...] = (Chat, EndTurn, Finish, Quit)
+
+
+class Start(Command, tag="start"):
+    """From the host alone: seat these players, given by role id, and begin."""
+
+    players: dict[str, str]
+
+
+class Tick(Command, tag="tick"):
+    """From the host alone: act on any deadline that has passed."""
+
+
+class Stop(Command, tag="stop"):
+    """From the host alone: end the game with no completion type, through no player's doing."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Why a command changed nothing: a code for programs and a sentence for people."""
+
+    code: str
+    reason: str
+
+
+NOT_YOUR_TURN = Refusal("notYourTurn", "It is not your turn.")

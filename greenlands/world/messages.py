@@ -1,0 +1,201 @@
+"""The socket protocol that browsers and agents speak: one JSON object to a text frame.
+
+A client opens the lobby, or a room, and sends `Hello`. In a room it then sends commands.
+"""
+
+import functools
+import operator
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+
+from greenlands.world import rules
+from greenlands.world.clock import SECOND
+from greenlands.world.commands import SHARED_COMMANDS, Command
+from greenlands.world.engines import ENGINES
+from greenlands.world.events import CompletionType, Event, PlatformPlayerJoinsGameEvent
+from greenlands.world.roles import Role
+from greenlands.world.state import ChatLine, GameState
+from greenlands.world.wire import Wire
+
+PROTOCOL_VERSION = 1
+MAX_CLIENT_MESSAGE_BYTES = 32 * 1024
+
+
+class Message(Wire, kw_only=True, tag_field="type"):
+    pass
+
+
+class Hello(Message, tag="hello"):
+    """A client's first message. `ticket` is a signed ticket, or an agent service's key."""
+
+    ticket: str
+    protocol: int = PROTOCOL_VERSION
+    # Agents in the lobby only: how many games they can play at once.
+    max_games: int = 1
+
+
+class Ping(Message, tag="ping"):
+    """Sent by a client every few seconds, and echoed, to show that the other end is there."""
+
+
+class Waiting(Message, tag="waiting"):
+    """Lobby to person: a sentence on what is happening, and when the lobby will give up."""
+
+    text: str
+    seconds_left: float
+
+
+class Welcome(Message, tag="welcome"):
+    """Lobby to agent: the key is good, and games will be offered."""
+
+    service_name: str
+
+
+class Seated(Message, tag="seated"):
+    """Lobby to person or agent: open this room and say hello with this ticket."""
+
+    game_id: str
+    role_id: str
+    url: str
+    ticket: str
+
+
+class Goodbye(Message, tag="goodbye"):
+    """The server will close the socket, and trying again will not help."""
+
+    code: str
+    text: str
+    # Where a browser goes next.
+    next_url: str | None = None
+
+
+class Clock(Wire):
+    """Seconds left at the time of sending, so that the client's own clock does not matter."""
+
+    game_seconds_left: float | None
+    turn_seconds_left: float | None
+
+
+class Snapshot(Message, tag="snapshot"):
+    """The whole game as one seat may see it. It replaces whatever the client held."""
+
+    game_id: str
+    engine: str
+    # None for staff who are watching.
+    role_id: str | None
+    roles: list[Role]
+    instructions: str
+    started: bool
+    ended: bool
+    active_role_id: str | None
+    turn: int
+    max_turns: int | None
+    may_finish: bool
+    clock: Clock
+    chat: list[ChatLine]
+    # The engine's own view.
+    world: Any
+
+
+class Happened(Message, tag="events"):
+    """Events, in order. The seat whose command caused them also gets its `ref`."""
+
+    events: list[Any]
+    ref: int | None = None
+    # Sent when the turn changes.
+    clock: Clock | None = None
+
+
+class Refused(Message, tag="refused"):
+    code: str
+    reason: str
+    ref: int | None = None
+
+
+class Presence(Message, tag="presence"):
+    """Another seat has dropped, and has `seconds_left` to return; or it is back."""
+
+    role_id: str
+    connected: bool
+    seconds_left: float | None = None
+
+
+class Ended(Message, tag="ended"):
+    """A room's last message. A browser goes on to `next_url`, which shows its code."""
+
+    completion_type: CompletionType | None
+    next_url: str | None = None
+
+
+ServerMessage = (
+    Ping | Waiting | Welcome | Seated | Goodbye | Snapshot | Happened | Refused | Presence | Ended
+)
+ClientMessage = Hello | Ping | Command
+
+_PLAYER_COMMANDS = (
+    *SHARED_COMMANDS,
+    *(kind for engine in ENGINES.values() for kind in engine.command_types),
+)
+_client_decoder: msgspec.json.Decoder[ClientMessage] = msgspec.json.Decoder(
+    functools.reduce(operator.or_, _PLAYER_COMMANDS, Hello | Ping)
+)
+_server_decoder: msgspec.json.Decoder[ServerMessage] = msgspec.json.Decoder(ServerMessage)
+_encoder = msgspec.json.Encoder()
+
+
+def encode(message: Message | Command) -> str:
+    return _encoder.encode(message).decode()
+
+
+def decode_from_client(frame: str | bytes) -> ClientMessage:
+    """Raises msgspec.DecodeError. The host's own commands are not among those it accepts."""
+    return _client_decoder.decode(frame)
+
+
+def decode_from_server(frame: str | bytes) -> ServerMessage:
+    return _server_decoder.decode(frame)
+
+
+def clock_of(state: GameState, now: int) -> Clock:
+    def seconds_until(deadline: int | None) -> float | None:
+        return None if deadline is None else max(0, deadline - now) / SECOND
+
+    return Clock(
+        game_seconds_left=seconds_until(rules.game_deadline(state)),
+        turn_seconds_left=seconds_until(rules.turn_deadline(state)),
+    )
+
+
+def snapshot_for(state: GameState, role: Role | None, game_id: str, now: int) -> Snapshot:
+    limits = state.task.game_limits
+    return Snapshot(
+        game_id=game_id,
+        engine=state.task.engine,
+        role_id=role.id if role else None,
+        roles=list(state.roles.values()),
+        instructions=state.task.instructions,
+        started=state.started,
+        ended=state.ended,
+        active_role_id=state.active_role_id,
+        turn=state.turn,
+        max_turns=(limits.max_turn_limit or None) if limits else None,
+        may_finish=role is not None and rules.may_finish(state, role),
+        clock=clock_of(state, now),
+        chat=list(state.chat),
+        world=state.world.view(role),
+    )
+
+
+def events_for(state: GameState, role: Role | None, happened: Iterable[Event]) -> list[Event]:
+    """The events that a seat is told of. Nobody learns who their partner is."""
+    shown: list[Event] = []
+    for event in happened:
+        if role is not None and not state.world.shows(event, role):
+            continue
+        if isinstance(event, PlatformPlayerJoinsGameEvent):
+            shown.append(msgspec.structs.replace(event, player_id=None))
+        else:
+            shown.append(event)
+    return shown

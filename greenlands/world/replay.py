@@ -1,0 +1,92 @@
+"""From events to state."""
+
+import functools
+import operator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
+
+import msgspec
+
+from greenlands.world import events
+from greenlands.world.clock import parse_time
+from greenlands.world.engines import ENGINES
+from greenlands.world.events import HOST_SOURCE, SHARED_EVENTS, Event
+from greenlands.world.roles import Role
+from greenlands.world.state import ChatLine, GameState, initial_state
+from greenlands.world.task import TaskDefinition
+
+Item = TypeVar("Item")
+
+EVENT_TYPES = (
+    *SHARED_EVENTS,
+    *(kind for engine in ENGINES.values() for kind in engine.event_types),
+)
+_decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(
+    functools.reduce(operator.or_, EVENT_TYPES),
+    strict=False,
+)
+
+
+def decode_event(body: bytes | str) -> Event | None:
+    """None for an event of an unknown type or shape: it is kept, but means nothing to replay."""
+    try:
+        return _decoder.decode(body)
+    except msgspec.ValidationError:
+        return None
+
+
+def host_events(bodies: Iterable[bytes | str]) -> Iterator[Event]:
+    """The events that say what happened. An agent's events are only requests."""
+    for body in bodies:
+        event = decode_event(body)
+        if event is not None and event.source in (HOST_SOURCE, None):
+            yield event
+
+
+def in_archive_order(arrivals: Iterable[tuple[int | None, Item]]) -> list[Item]:
+    """Order (time, item) pairs by time, and by arrival where times tie or are missing."""
+    latest = -(2**63)
+    timed = []
+    for time, item in arrivals:
+        if time is not None and time > latest:
+            latest = time
+        timed.append((latest if time is None else time, item))
+    timed.sort(key=operator.itemgetter(0))
+    return [item for _, item in timed]
+
+
+def apply(state: GameState, event: Event) -> GameState:
+    """Move the state on by one of the host's events. It is changed in place, for speed."""
+    match event:
+        case events.PlayerChatEvent():
+            state.chat.append(ChatLine(role_id=event.role_id, message=event.message))
+        case events.PlatformPlayerTurnChangeEvent():
+            state.active_role_id = event.next_active_role_id
+            state.turn += 1
+            state.turn_started_at = parse_time(event.produced_at_datetime)
+        case events.PlatformGameStartEvent():
+            state.started = True
+            state.started_at = parse_time(event.produced_at_datetime)
+        case events.PlatformPlayerJoinsGameEvent(role_id=str(role_id)):
+            if role_id not in state.present:
+                state.present.append(role_id)
+        case events.PlatformPlayerLeavesGameEvent(role_id=str(role_id)):
+            if role_id in state.present:
+                state.present.remove(role_id)
+        case events.PlatformTaskCompletedEvent() if state.completion_type is None:
+            state.completion_type = event.completion_type
+            state.ended_by = event.role_id
+        case events.PlatformGameEndEvent():
+            state.ended = True
+            state.active_role_id = None
+            state.stop_reason = event.stop_reason
+    state.world.apply(event)
+    return state
+
+
+def replay(task: TaskDefinition, roles: Sequence[Role], history: Iterable[Event]) -> GameState:
+    """The state after a game's host events, which must be in the archive's order."""
+    state = initial_state(task, roles)
+    for event in history:
+        apply(state, event)
+    return state

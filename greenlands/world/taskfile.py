@@ -1,0 +1,115 @@
+"""The one way in for a task, whether it comes as a file, a form or a request."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+import pyjson5
+
+from greenlands.world.engines import ENGINES, engine_of
+from greenlands.world.findings import Finding, Findings, InvalidTask
+from greenlands.world.roles import Role, RoleBook
+from greenlands.world.spelling import fit, folded
+from greenlands.world.task import TaskDefinition
+
+MAX_FILE_BYTES = 64 * 1024 * 1024
+MAX_NESTING = 32
+
+# What the API adds to a task. Ignoring these lets its reply be uploaded again.
+_SERVER_FIELDS = frozenset(
+    folded(name)
+    for name in (
+        "id",
+        "tournamentId",
+        "created",
+        "updated",
+        "initialGameStateBlobUri",
+        "initialWorldCompleteBlocksBlobUri",
+        "targetGameChangesBlobUri",
+    )
+)
+
+
+@dataclass(frozen=True)
+class ParsedTask:
+    definition: TaskDefinition
+    warnings: list[Finding]
+
+
+def read_json(data: bytes | str) -> Any:
+    """Read JSON that may have comments, trailing commas and a byte-order mark."""
+    if len(data) > MAX_FILE_BYTES:
+        raise InvalidTask.because("", f"The file is larger than {MAX_FILE_BYTES >> 20} MiB.")
+    try:
+        text = data if isinstance(data, str) else data.decode(json.detect_encoding(data))
+        return pyjson5.decode(text, maxdepth=MAX_NESTING)
+    except UnicodeDecodeError as error:
+        message = f"The file is not UTF-8 (byte {error.start}). Save it as UTF-8."
+        raise InvalidTask.because("", message) from error
+    except pyjson5.Json5NestingTooDeep as error:
+        message = f"The JSON is nested more than {MAX_NESTING} levels deep."
+        raise InvalidTask.because("", message) from error
+    except pyjson5.Json5Exception as error:
+        raise InvalidTask.because("", _syntax_message(text, str(error.message))) from error
+
+
+def parse_task(
+    document: object, roles: Sequence[Role], role_map: Mapping[str, str] | None = None
+) -> ParsedTask:
+    """Check a task against a tournament's roles and put it in its stored form.
+
+    Raises InvalidTask with every problem found.
+    """
+    if not isinstance(document, dict):
+        raise InvalidTask.because("", "A task is a JSON object.")
+    own = {key: value for key, value in document.items() if folded(key) not in _SERVER_FIELDS}
+    named = next((value for key, value in own.items() if folded(key) == "engine"), None)
+    engine = ENGINES.get(folded(str(named or "blocks")))
+    if engine is None:
+        raise InvalidTask.because("engine", f"Unknown engine. Use one of: {', '.join(ENGINES)}.")
+
+    findings = Findings()
+    book = RoleBook(roles, role_map)
+    definition = fit(own, engine.task_type, findings)
+    definition.engine = engine.name
+    definition.name = definition.name.strip()
+    if not definition.name:
+        findings.refuse("name", "This field is required.")
+    if definition.turn_limits:
+        definition.turn_limits = findings.by_role_id(definition.turn_limits, "turnLimits", book)
+    engine.check(definition, book, findings)
+    if findings.problems:
+        raise InvalidTask(findings)
+    try:
+        msgspec.json.encode(definition)
+    except UnicodeEncodeError as error:
+        raise InvalidTask.because("", "Some text holds half of a surrogate pair.") from error
+    return ParsedTask(definition, findings.warnings)
+
+
+def load_task(stored: Mapping[str, Any]) -> TaskDefinition:
+    """Take back a task that `dump_task` gave, without checking it again."""
+    return msgspec.convert(stored, ENGINES[stored["engine"]].task_type, str_keys=True)
+
+
+def dump_task(definition: TaskDefinition) -> dict[str, Any]:
+    """The task as the JSON that imports."""
+    document: dict[str, Any] = msgspec.to_builtins(definition, str_keys=True)
+    return {key: value for key, value in document.items() if value is not None}
+
+
+def task_files(definition: TaskDefinition, *, with_target: bool = True) -> dict[str, bytes]:
+    """The task's files in the `taskdata` container, by name."""
+    return engine_of(definition).files(definition, with_target=with_target)
+
+
+def _syntax_message(text: str, message: str) -> str:
+    """The parser counts characters; people look for a line."""
+    _, near, rest = message.partition(" near ")
+    position = rest.split(",")[0].strip()
+    if near and position.isdigit():
+        line = text.count("\n", 0, int(position)) + 1
+        return f"Not valid JSON, at line {line}: {message}."
+    return f"Not valid JSON: {message}."
