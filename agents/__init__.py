@@ -1,0 +1,1 @@
+"""Agent services, their keys and their presence."""

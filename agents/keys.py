@@ -1,0 +1,17 @@
+"""The keys with which agent services connect."""
+
+from agents.models import AgentKey, AgentService
+from tournaments import keys
+from tournaments.models import ApiKey
+
+
+def issue(service: AgentService) -> tuple[AgentKey, str]:
+    """A new key and its secret, which cannot be had again. Older keys go on working."""
+    key = AgentKey(name=service.name, scope=ApiKey.Scope.AGENT, service=service)
+    return key, keys.issue(key)
+
+
+def service_of(key: ApiKey | None) -> AgentService | None:
+    if key is None or key.scope != ApiKey.Scope.AGENT:
+        return None
+    return AgentService.objects.select_related("challenge").filter(keys=key.pk).first()

@@ -1,0 +1,20 @@
+"""Which agent services are there."""
+
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import Q
+from django.utils import timezone
+
+from agents.models import AgentService
+
+MAX_GAMES = 10_000
+
+
+def note(service_id: UUID, max_games: int, at: datetime | None = None) -> None:
+    """Record that a service can play `max_games` at once; 0 when it has gone."""
+    now = timezone.now()
+    # An announcement read late, or a second time, says nothing about the present.
+    seen = min(at or now, now)
+    stale = AgentService.objects.filter(Q(last_seen=None) | Q(last_seen__lte=seen), pk=service_id)
+    stale.update(last_seen=seen, max_games=max(0, min(max_games, MAX_GAMES)))

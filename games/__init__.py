@@ -1,0 +1,1 @@
+"""Games, seats, the event log, settlement and archives."""

@@ -1,0 +1,43 @@
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef
+
+from games import lifecycle, log, settlement
+from games.milestones import SETTLE
+from games.models import Game, RejectedEvent
+from tournaments import blobs, owed
+from tournaments.models import Job
+
+
+@owed.handler(SETTLE)
+def settle(run: owed.Run) -> None:
+    settlement.settle(UUID(run.key))
+
+
+@owed.handler(lifecycle.DELETE_ARCHIVE)
+def delete_archive(run: owed.Run) -> None:
+    if not Game.objects.filter(archive_name=run.key).exists():
+        blobs.delete(blobs.GAMEDATA, run.key)
+
+
+@owed.chore
+def close_silent_games() -> None:
+    lifecycle.close_silent_games()
+
+
+@owed.chore
+def owe_missed_settlements() -> None:
+    """Finds games that a new scorer version has made stale. One already owed keeps its back-off."""
+    owed_already = set(Job.objects.filter(kind=SETTLE).values_list("key", flat=True))
+    unsettled = Game.objects.unsettled().order_by().values_list("pk", flat=True)
+    missed = [game_id for game_id in unsettled if str(game_id) not in owed_already]
+    if missed:
+        settlement.owe_settlement(Game.objects.filter(pk__in=missed[:1000]))
+
+
+@owed.chore
+def retry_early_events() -> None:
+    """Events that came before their game was there."""
+    made_since = Game.objects.filter(pk=OuterRef("game_id"), created__gte=OuterRef("updated"))
+    early = RejectedEvent.objects.filter(cause=RejectedEvent.Cause.UNKNOWN_GAME)
+    log.retry(early.filter(Exists(made_since)))

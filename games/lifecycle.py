@@ -1,0 +1,70 @@
+"""Create, end, abandon and delete games."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from games import settlement
+from games.models import Game, RejectedEvent
+from greenlands.world.events import CompletionType
+from tasks.models import Challenge, Task
+from tournaments import owed
+
+DELETE_ARCHIVE = "games.delete_archive"
+
+
+def create(task: Task, challenge: Challenge | None = None, **fields: Any) -> Game:
+    """Without a challenge, an outside game finds one in its events."""
+    return Game.objects.create(
+        task=task,
+        tournament_id=task.tournament_id,
+        challenge=challenge,
+        group_id=str(challenge.group) if challenge else "",
+        **fields,
+    )
+
+
+@transaction.atomic
+def report_ending(game: Game, completion_type: CompletionType) -> None:
+    """Take the plugin's word for how a game ended, until its events say."""
+    row = Game.objects.filter(pk=game.pk)
+    row.update(
+        status=Game.Status.ENDED,
+        completion_type=completion_type.value,
+        revision=F("revision") + 1,
+        updated=timezone.now(),
+    )
+    settlement.owe_settlement(row)
+    game.refresh_from_db()
+
+
+@transaction.atomic
+def close(game: Game) -> None:
+    """Finish a game from which no more is expected, though its last event never came."""
+    row = Game.objects.filter(pk=game.pk).exclude(status__in=Game.FINISHED)
+    status = Game.Status.ENDED if game.completion_type else Game.Status.ABANDONED
+    if row.update(status=status, revision=F("revision") + 1, updated=timezone.now()):
+        settlement.owe_settlement(Game.objects.filter(pk=game.pk))
+    game.refresh_from_db()
+
+
+def close_silent_games() -> None:
+    cutoff = timezone.now() - timedelta(seconds=settings.ABANDON_AFTER_SECONDS)
+    unfinished = Game.objects.filter(status__in=[Game.Status.WAITING, Game.Status.PLAYING])
+    for game in unfinished.alias(heard=Coalesce("last_heard", "created")).filter(heard__lt=cutoff):
+        close(game)
+
+
+@transaction.atomic
+def delete(game: Game) -> None:
+    """Delete a game with its events, its rejected events and its archive."""
+    stored = Game.objects.select_for_update().get(pk=game.pk)
+    if stored.archive_name:
+        owed.owe(DELETE_ARCHIVE, stored.archive_name, team=stored.tournament.team)
+    RejectedEvent.objects.filter(game_id=stored.pk).delete()
+    stored.delete()

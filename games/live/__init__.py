@@ -1,0 +1,1 @@
+"""Our own game host: join links, the lobby, rooms and the browser client."""

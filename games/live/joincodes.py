@@ -1,0 +1,101 @@
+"""Hand out ways into a challenge: a link for the browser and, with agents, a Minecraft command."""
+
+import itertools
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.http import HttpRequest
+from django.utils import timezone
+
+from agents.models import AgentService
+from games.live.models import JoinLink
+from greenlands.world.codes import join_command
+from tasks.models import Challenge, Task
+from tournaments import links
+from tournaments.errors import refusal
+from tournaments.models import Role
+
+MAX_CODES = 10_000
+MAX_LIFETIME_SECONDS = 10 * 365 * 86_400
+
+
+@dataclass(frozen=True)
+class JoinCode:
+    link: JoinLink
+    url: str
+    minecraft_command: str | None
+
+
+def issue(
+    challenge: Challenge,
+    count: int,
+    *,
+    task: Task | None = None,
+    agent_service: AgentService | None = None,
+    role: Role | None = None,
+    expires_in_seconds: int | None = None,
+    single_use: bool = True,
+    request: HttpRequest | None = None,
+) -> list[JoinCode]:
+    _check(challenge, count, task, agent_service, role, expires_in_seconds)
+    expires = None
+    if expires_in_seconds is not None:
+        expires = timezone.now() + timedelta(seconds=expires_in_seconds)
+    made = JoinLink.objects.bulk_create(
+        JoinLink(
+            challenge=challenge,
+            task=task,
+            agent_service=agent_service,
+            role=role,
+            expires=expires,
+            single_use=single_use,
+        )
+        for _ in range(count)
+    )
+    commands = _minecraft_commands(challenge, count, task, agent_service, expires)
+    return [
+        JoinCode(link, links.absolute(link.get_absolute_url(), request), command)
+        for link, command in itertools.zip_longest(made, commands)
+    ]
+
+
+def _check(
+    challenge: Challenge,
+    count: int,
+    task: Task | None,
+    service: AgentService | None,
+    role: Role | None,
+    lifetime: int | None,
+) -> None:
+    if not challenge.is_active:
+        raise refusal("challenge", "This challenge has ended.")
+    if not 1 <= count <= MAX_CODES:
+        raise refusal("count", f"Ask for 1 to {MAX_CODES:,} codes at a time.")
+    if lifetime is not None and not 1 <= lifetime <= MAX_LIFETIME_SECONDS:
+        raise refusal("expires_in_seconds", "A code lasts from a second to ten years.")
+    if task is not None and not challenge.playable_tasks().filter(pk=task.pk).exists():
+        raise refusal("task", "This task is not in the challenge.")
+    if service is not None and service.challenge_id != challenge.pk:
+        raise refusal("agent_service", "This agent service is not in the challenge.")
+    if role is not None and role.tournament_id != challenge.tournament_id:
+        raise refusal("role", "This role is not in the challenge's tournament.")
+    if role is not None and role.pk == challenge.agent_role_id:
+        raise refusal("role", "The agent plays this role.")
+
+
+def _minecraft_commands(
+    challenge: Challenge,
+    count: int,
+    task: Task | None,
+    service: AgentService | None,
+    expires: datetime | None,
+) -> list[str]:
+    """A command must name its task and its agent, so those left open are dealt out evenly."""
+    services = [service] if service else list(AgentService.objects.filter(challenge=challenge.pk))
+    tasks = [task] if task else list(challenge.playable_tasks().brief())
+    expiry = None if expires is None else round(expires.timestamp() * 1000)
+    pairs = itertools.cycle(itertools.product(tasks, services))
+    return [
+        join_command(challenge.tournament_id, challenge.pk, each_task.pk, each_service.pk, expiry)
+        for each_task, each_service in itertools.islice(pairs, count)
+    ]

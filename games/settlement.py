@@ -1,0 +1,153 @@
+"""Work out how a game ended, score it and archive it. All of it can be done again from the log."""
+
+import hashlib
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from games import archives, eventstore, milestones
+from games.milestones import SETTLE
+from games.models import Game, Settlement
+from greenlands.world.clock import SECOND, to_datetime
+from greenlands.world.engines import engine_of
+from greenlands.world.envelope import open_envelope
+from greenlands.world.events import CompletionType
+from greenlands.world.replay import host_events, in_archive_order, replay
+from greenlands.world.scores import SCORER_VERSION, Result, score
+from greenlands.world.state import GameState
+from tournaments import blobs, owed
+
+_WRITTEN_BY_SETTLEMENT = (
+    *("challenge", "agent_service", "group_id", "completion_type", "archive_name"),
+    *("started", "ended", "duration_seconds", "turns", "target_reached", "scores", "score"),
+    *("settled_revision", "scorer_version", "updated"),
+)
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A game as its log stood at one revision."""
+
+    bodies: list[str]
+    times: list[int]
+    state: GameState
+    result: Result
+
+
+def judge(game: Game) -> Judged:
+    """Replay and score the events that `game.event_count` covers. Nothing is written."""
+    arrivals = eventstore.timed_bodies(game.pk, up_to=game.event_count)
+    bodies = in_archive_order(arrivals)
+    state = replay(game.task.definition, game.tournament.core_roles(), host_events(bodies))
+    if state.completion_type is None and game.completion_type:
+        # The plugin also reports the ending through the API.
+        state.completion_type = CompletionType(game.completion_type)
+    times = [time for time, _ in arrivals if time is not None]
+    return Judged(bodies, times, state, score(state, game.tournament.switched_on))
+
+
+def settle(game_id: UUID) -> None:
+    """Call this through the `games.settle` job, whose lease keeps two runs apart."""
+    game = Game.objects.select_related("task", "tournament").filter(pk=game_id).first()
+    if game is None:
+        return
+    judged = judge(game)
+    milestones.affiliate(game, (open_envelope(body.encode())[0] for body in judged.bodies))
+    archive = archives.render(game.pk, judged.bodies)
+    former_name, game.archive_name = game.archive_name, archives.name_of(game)
+    blobs.write(blobs.GAMEDATA, game.archive_name, archive)
+    if former_name and former_name != game.archive_name:
+        blobs.delete(blobs.GAMEDATA, former_name)
+
+    with transaction.atomic():
+        current = Game.objects.select_for_update().filter(pk=game_id).first()
+        if current is not None and current.revision == game.revision:
+            _record(game, judged, archive)
+        elif current is not None:
+            # The game moved on while we uploaded. If we were slow enough to lose our lease, we may
+            # even have overwritten a newer run's archive, so it counts as unsettled.
+            stale = Game.objects.filter(pk=game_id)
+            stale.update(settled_revision=None, archive_name=game.archive_name)
+            if current.is_finished:
+                owed.owe(SETTLE, game_id, team=game.tournament.team)
+    if current is None:
+        blobs.delete(blobs.GAMEDATA, game.archive_name)
+
+
+def settle_now(game: Game) -> bool:
+    """Settle in this thread, outside any transaction. False if it is left to a worker."""
+    owed.owe(SETTLE, game.pk, team=game.tournament.team)
+    done = owed.run(SETTLE, str(game.pk))
+    game.refresh_from_db()
+    return done
+
+
+@transaction.atomic
+def settle_again(games: QuerySet[Game]) -> int:
+    """For when something other than the log has changed, such as a tournament's switches."""
+    chosen = Game.objects.filter(pk__in=games.values("pk")).finished()
+    count = chosen.update(revision=F("revision") + 1)
+    owe_settlement(chosen)
+    return count
+
+
+def owe_settlement(games: QuerySet[Game]) -> None:
+    teams = games.values_list("pk", "tournament__team")
+    owed.owe_for_teams(SETTLE, {str(game_id): team_id for game_id, team_id in teams})
+
+
+def discrepancies(game: Game) -> list[str]:
+    """Where the log, the archive and the stored result of a settled game disagree."""
+    stored = game.settlement
+    judged = judge(game)
+    found = []
+    if len(judged.bodies) != game.event_count:
+        found.append(f"The log holds {len(judged.bodies)} of its {game.event_count} events.")
+    elif _sha256(archives.render(game.pk, judged.bodies)) != stored.archive_sha256:
+        found.append("The log's events are not those that were settled.")
+    if judged.state.world.outcome() != stored.outcome:
+        found.append("Replaying the log does not give the stored final world.")
+    if judged.result.scores != game.scores:
+        found.append("Replaying the log does not give the stored scores.")
+    try:
+        if _sha256(blobs.read(blobs.GAMEDATA, game.archive_name)) != stored.archive_sha256:
+            found.append("The archive was changed after it was written.")
+    except FileNotFoundError:
+        found.append("The archive is missing.")
+    return found
+
+
+def _record(game: Game, judged: Judged, archive: bytes) -> None:
+    state, result = judged.state, judged.result
+    game.completion_type = state.completion_type or ""
+    if judged.times:
+        first, last = min(judged.times), max(judged.times)
+        game.started, game.ended = to_datetime(first), to_datetime(last)
+        game.duration_seconds = (last - first) / SECOND
+    game.turns = state.turn
+    game.target_reached = result.target_reached
+    game.scores = result.scores
+    game.score = result.scores[engine_of(state.task).main_score]
+    game.settled_revision = game.revision
+    game.scorer_version = SCORER_VERSION
+    game.save(update_fields=_WRITTEN_BY_SETTLEMENT)
+    milestones.seat(game, [])
+    Settlement(
+        game=game,
+        event_count=len(judged.bodies),
+        archive_sha256=_sha256(archive),
+        outcome=state.world.outcome(),
+        chat=_storable("\n".join(line.message for line in state.chat)),
+        ended_by=_storable(state.ended_by or "")[:100],
+        stop_reason=_storable(state.stop_reason or "")[:200],
+    ).save()
+
+
+def _storable(text: str) -> str:
+    return text.replace("\x00", "\ufffd")
+
+
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -1,0 +1,1 @@
+"""Participants, consent, comparisons, ranking, pay and releases."""

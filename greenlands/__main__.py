@@ -1,0 +1,3 @@
+from greenlands.cli import main
+
+main()

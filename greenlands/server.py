@@ -1,0 +1,35 @@
+"""Run the ASGI application."""
+
+import socket
+
+import uvicorn
+from django.conf import settings
+from django.core.management import CommandError
+
+from greenlands.world.messages import MAX_CLIENT_MESSAGE_BYTES
+
+
+def listen(host: str, port: int) -> tuple[socket.socket, str]:
+    """Bind the port, and give the URL at which the server will be reached."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except (OSError, OverflowError) as error:
+        raise CommandError(f"Cannot listen on {host}:{port}: {error}") from error
+    name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    name = f"[{name}]" if ":" in name else name
+    settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, name]
+    settings.LOCAL_URL = f"http://{name}:{listener.getsockname()[1]}"
+    return listener, settings.PUBLIC_URL or settings.LOCAL_URL
+
+
+def run(listener: socket.socket) -> None:
+    config = uvicorn.Config(
+        "greenlands.asgi:application",
+        log_config=None,
+        # Paths hold join links and blob tokens.
+        access_log=False,
+        ws_max_size=MAX_CLIENT_MESSAGE_BYTES,
+        timeout_graceful_shutdown=5,
+    )
+    uvicorn.Server(config).run(sockets=[listener])

@@ -1,0 +1,13 @@
+"""Every setting comes from the environment, and has a default that needs no other service."""
+
+import django_stubs_ext
+
+from greenlands.settings.api import *  # noqa: F403
+from greenlands.settings.backends import *  # noqa: F403
+from greenlands.settings.base import *  # noqa: F403
+from greenlands.settings.folder import *  # noqa: F403
+from greenlands.settings.live import *  # noqa: F403
+from greenlands.settings.security import *  # noqa: F403
+
+# Lets annotations such as `ModelAdmin[Task]` be evaluated.
+django_stubs_ext.monkeypatch()

@@ -1,0 +1,1 @@
+"""What an agent author or a data user installs. It needs no Django."""

@@ -1,0 +1,1 @@
+"""Tasks, their import and publishing, and the challenges that select them."""

@@ -1,0 +1,65 @@
+"""Make and end challenges."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from tasks.models import AgentChallenge, Challenge, HumanChallenge, Task
+from tournaments.errors import refusal
+from tournaments.models import Role, Tournament
+
+
+def check_tasks(tournament: Tournament, tasks: Collection[Task]) -> None:
+    if not tasks:
+        raise refusal("tasks", "Choose one or more tasks.")
+    for task in tasks:
+        if task.tournament_id != tournament.pk:
+            raise refusal("tasks", f"Task {task.pk} is not in this tournament.")
+        if not task.is_published:
+            raise refusal("tasks", f"'{task.name}' is a draft. Publish it first.")
+
+
+def check_inheritance(tournament: Tournament, sources: Collection[Challenge], role: Role) -> None:
+    if not sources:
+        raise refusal("human_challenges", "Choose one or more human challenges.")
+    for source in sources:
+        if source.tournament_id != tournament.pk or source.has_agents:
+            message = f"{source.pk} is not a human challenge of this tournament."
+            raise refusal("human_challenges", message)
+    if role.tournament_id != tournament.pk:
+        raise refusal("agent_role", "This role is not in this tournament.")
+
+
+@transaction.atomic
+def create_human_challenge(
+    tournament: Tournament, name: str, tasks: Collection[Task], **fields: Any
+) -> HumanChallenge:
+    check_tasks(tournament, tasks)
+    challenge = HumanChallenge(tournament=tournament, name=name, type=HumanChallenge.TYPE, **fields)
+    challenge.save(force_insert=True)
+    challenge.tasks.add(*tasks)
+    return challenge
+
+
+@transaction.atomic
+def create_agent_challenge(
+    tournament: Tournament, name: str, sources: Collection[Challenge], role: Role, **fields: Any
+) -> AgentChallenge:
+    check_inheritance(tournament, sources, role)
+    challenge = AgentChallenge(
+        tournament=tournament, name=name, type=AgentChallenge.TYPE, agent_role=role, **fields
+    )
+    challenge.save(force_insert=True)
+    challenge.human_challenges.add(*sources)
+    return challenge
+
+
+def end(challenge: Challenge) -> bool:
+    """Start no more games; those under way go on. False if it had already ended."""
+    now = timezone.now()
+    active = Challenge.objects.filter(pk=challenge.pk, state=Challenge.State.ACTIVE)
+    changed = active.update(state=Challenge.State.ENDED, ended=now, updated=now)
+    challenge.refresh_from_db(fields=["state", "ended", "updated"])
+    return bool(changed)

@@ -1,0 +1,103 @@
+"""Make, edit, publish, copy and delete tasks. Definitions come from `taskfile.parse_task`."""
+
+import hashlib
+from collections.abc import Sequence
+from uuid import UUID, uuid4
+
+import msgspec
+from django.db import transaction
+from django.db.models import ProtectedError, RestrictedError
+
+from greenlands.world.findings import InvalidTask
+from greenlands.world.task import MAX_NAME_LENGTH, TaskDefinition, TaskState
+from greenlands.world.taskfile import dump_task, parse_task, task_files
+from tasks.models import IMMUTABLE, Task
+from tournaments import blobs, owed
+from tournaments.errors import refusal
+from tournaments.models import Tournament
+
+STORE_FILES = "tasks.store_files"
+
+
+def new_task(tournament: Tournament, definition: TaskDefinition, id: UUID | None = None) -> Task:
+    """An unsaved task, for `add`."""
+    return _filled(Task(id=id or uuid4(), tournament=tournament), definition)
+
+
+@transaction.atomic
+def add(tasks: Sequence[Task]) -> None:
+    Task.objects.bulk_create(tasks, batch_size=200)
+    _owe_files(tasks)
+
+
+def create(tournament: Tournament, definition: TaskDefinition, id: UUID | None = None) -> Task:
+    task = new_task(tournament, definition, id)
+    add([task])
+    return task
+
+
+@transaction.atomic
+def edit(task: Task, definition: TaskDefinition) -> None:
+    """Replace a draft's definition. One whose state is Published publishes it."""
+    if _locked(task).is_published:
+        raise refusal("state", IMMUTABLE)
+    _filled(task, definition).save()
+    _owe_files([task])
+
+
+@transaction.atomic
+def publish(task: Task) -> None:
+    """Freeze a draft, checking it again since the tournament's roles may have changed."""
+    stored = _locked(task)
+    if stored.is_published:
+        raise refusal("state", "It is already published.")
+    try:
+        definition = parse_task(stored.document, task.tournament.core_roles()).definition
+    except InvalidTask as error:
+        raise refusal("document", str(error)) from error
+    definition.state = TaskState.PUBLISHED
+    edit(task, definition)
+
+
+def copy_to_draft(task: Task) -> Task:
+    name = f"Copy of {task.name}"[:MAX_NAME_LENGTH]
+    draft = msgspec.structs.replace(task.definition, name=name, state=TaskState.DRAFT)
+    return create(task.tournament, draft)
+
+
+@transaction.atomic
+def delete(task: Task) -> None:
+    _owe_files([task])
+    try:
+        task.delete()
+    except (ProtectedError, RestrictedError) as error:
+        raise refusal("id", "A task that a challenge or a game uses cannot be deleted.") from error
+
+
+def store_files(task_id: str) -> None:
+    """Make the `taskdata` container agree with the task, or with its being gone."""
+    task = Task.objects.filter(pk=task_id).first()
+    if task is None:
+        blobs.delete_folder(blobs.TASKDATA, task_id)
+        return
+    for name, content in task_files(task.definition).items():
+        blobs.write(blobs.TASKDATA, f"{task_id}/{name}", content)
+
+
+def _filled(task: Task, definition: TaskDefinition) -> Task:
+    task.name = definition.name
+    task.state = definition.state.value
+    task.engine = definition.engine
+    task.document = dump_task(definition)
+    task.definition = definition
+    stateless = msgspec.json.encode(task.document | {"state": None}, order="sorted")
+    task.fingerprint = hashlib.sha256(stateless).hexdigest()
+    return task
+
+
+def _locked(task: Task) -> Task:
+    return Task.objects.select_for_update().get(pk=task.pk)
+
+
+def _owe_files(tasks: Sequence[Task]) -> None:
+    owed.owe_for_teams(STORE_FILES, {str(task.pk): task.tournament.team_id for task in tasks})

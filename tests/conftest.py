@@ -1,0 +1,63 @@
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from tests.support import building
+from tests.support.paths import SHARED_DATA
+
+pytest_plugins = ["tests.support.browser", "tests.support.server"]
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def blob_folder(settings, tmp_path):
+    """Every test starts with empty containers."""
+    folder = tmp_path / "blobs"
+    settings.STORAGES = settings.STORAGES | {
+        container: settings.STORAGES[container] | {"OPTIONS": {"location": folder / container}}
+        for container in settings.BLOB_CONTAINERS
+    }
+    return folder
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("The real data sets are not beside the checkout")
+    return SHARED_DATA
+
+
+@pytest.fixture
+def researcher(db):
+    return building.staff_member("researcher")
+
+
+@pytest.fixture
+def team(researcher):
+    return researcher.teams.get()
+
+
+@pytest.fixture
+def tournament(team):
+    return building.tournament(team)
+
+
+@pytest.fixture
+def task(tournament):
+    return building.task(tournament)
+
+
+@pytest.fixture
+def human_challenge(task):
+    return building.human_challenge(task)
+
+
+@pytest.fixture
+def agent_challenge(human_challenge):
+    return building.agent_challenge(human_challenge)
+
+
+@pytest.fixture
+def agent_service(agent_challenge):
+    return building.agent_service(agent_challenge)

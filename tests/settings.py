@@ -1,0 +1,34 @@
+"""The product's settings, with a data folder that is thrown away."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+_folder = tempfile.mkdtemp(prefix="greenlands-tests-")
+atexit.register(shutil.rmtree, _folder, ignore_errors=True)
+os.environ["GREENLANDS_DATA_DIR"] = _folder
+
+# A developer's own production settings must never reach the tests.
+for _name in (
+    "DATABASE_URL",
+    "REDIS_URL",
+    "AZURE_STORAGE_CONNECTION_STRING",
+    "EVENTHUB_CONNECTION_STRING",
+    "GREENLANDS_PUBLIC_URL",
+):
+    os.environ.pop(_name, None)
+
+import dj_database_url  # noqa: E402
+
+from greenlands.settings import *  # noqa: E402, F403
+from greenlands.settings import DATA_DIR, DATABASES  # noqa: E402
+
+if _url := os.environ.get("GREENLANDS_TEST_DATABASE_URL"):
+    DATABASES["default"] = dj_database_url.parse(_url)
+else:
+    # On disk, so that threads and other processes share it as they do in production.
+    DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

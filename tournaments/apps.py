@@ -1,0 +1,10 @@
+from django.apps import AppConfig
+from django.utils.module_loading import autodiscover_modules
+
+
+class TournamentsConfig(AppConfig):
+    name = "tournaments"
+
+    def ready(self) -> None:
+        # Without a broker no Celery worker imports these, and the sweep needs their handlers.
+        autodiscover_modules("jobs")

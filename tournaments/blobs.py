@@ -1,0 +1,57 @@
+"""Read and write blobs, whichever back end holds them."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from django.core.files import File
+from django.core.files.base import ContentFile
+from django.core.files.storage import storages
+
+GAMEDATA = "gamedata"
+TASKDATA = "taskdata"
+CHALLENGEDATA = "challengedata"
+
+_CHUNK_BYTES = 256 * 1024
+
+
+def write(container: str, name: str, content: bytes) -> None:
+    storages[container].save(name, ContentFile(content))
+
+
+def write_chunks(container: str, name: str, chunks: Iterable[bytes]) -> None:
+    """Write a blob of any size without holding it in memory."""
+    with tempfile.TemporaryFile() as file:
+        file.writelines(chunks)
+        file.seek(0)
+        storages[container].save(name, File(file, name))
+
+
+def read(container: str, name: str) -> bytes:
+    """Raises FileNotFoundError."""
+    return b"".join(read_chunks(container, name))
+
+
+def read_chunks(container: str, name: str) -> Iterator[bytes]:
+    """Raises FileNotFoundError at once, before any chunk is asked for."""
+    return _chunks(storages[container].open(name))
+
+
+def exists(container: str, name: str) -> bool:
+    return storages[container].exists(name)
+
+
+def delete(container: str, name: str) -> None:
+    storages[container].delete(name)
+
+
+def delete_folder(container: str, folder: str) -> None:
+    """Delete the blobs that lie directly in a folder."""
+    with suppress(FileNotFoundError):
+        for name in storages[container].listdir(folder)[1]:
+            delete(container, f"{folder}/{name}")
+
+
+def _chunks(file: File) -> Iterator[bytes]:
+    with file:
+        yield from file.chunks(_CHUNK_BYTES)

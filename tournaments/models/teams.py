@@ -1,0 +1,33 @@
+from django.conf import settings
+from django.db import models
+
+from tournaments.models.record import Record
+
+
+class Team(Record):
+    team_paths = ("pk",)
+
+    name = models.CharField(max_length=200)
+    members = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="teams", blank=True)
+
+    class Meta:
+        ordering = ["name", "id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class JoinRequest(Record):
+    """It exists only while it waits for an answer."""
+
+    team_paths = ("team",)
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="join_requests")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="join_requests")
+
+    class Meta:
+        ordering = ["created"]
+        constraints = [models.UniqueConstraint(fields=["team", "user"], name="one_join_request")]
+
+    def __str__(self) -> str:
+        return f"{self.user} to {self.team}"
