@@ -9,7 +9,7 @@ from greenlands.world.commands import Command, Refusal
 from greenlands.world.events import Event
 from greenlands.world.findings import Findings
 from greenlands.world.geometry import Location
-from greenlands.world.roles import Role, RoleBook
+from greenlands.world.roles import Role, RoleBook, usual_roles
 from greenlands.world.task import TaskDefinition
 
 Scores = dict[str, float | None]
@@ -23,6 +23,9 @@ def mean(values: Sequence[float]) -> float | None:
 
 class World(ABC):
     """The engine's own part of one game's state."""
+
+    # If so, the world says how a game went, and no player may end it as a success or a failure.
+    ends_by_itself: ClassVar[bool] = False
 
     @abstractmethod
     def apply(self, event: Event) -> None:
@@ -57,6 +60,8 @@ class World(ABC):
 
 class Engine(ABC, Generic[Task]):
     name: ClassVar[str]
+    # Its name for people.
+    title: ClassVar[str] = "Block world"
     task_type: type[Task]
     event_types: ClassVar[tuple[type[Event], ...]]
     command_types: ClassVar[tuple[type[Command], ...]]
@@ -73,3 +78,11 @@ class Engine(ABC, Generic[Task]):
     @abstractmethod
     def files(self, task: Task, *, with_target: bool) -> dict[str, bytes]:
         """The task's files in the `taskdata` container, by name."""
+
+    def usual_roles(self, first_id: str, second_id: str) -> list[Role]:
+        """The two roles that a new tournament of this engine starts with."""
+        return usual_roles(first_id, second_id)
+
+    def cast(self, task: Task, roles: Sequence[Role]) -> list[Role]:
+        """The roles that have a seat in a game of this task."""
+        return list(roles)
