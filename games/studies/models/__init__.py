@@ -1,0 +1,24 @@
+from games.studies.models.comparisons import Comparison, Vote
+from games.studies.models.participants import Answer, Consent, Identity, Participant
+from games.studies.models.pay import BonusFile, LedgerEntry
+from games.studies.models.results import Leaderboard, Release
+from games.studies.models.review import Exclusion, Flag
+from games.studies.models.studies import ConsentForm, Question, Study
+
+__all__ = [
+    "Answer",
+    "BonusFile",
+    "Comparison",
+    "Consent",
+    "ConsentForm",
+    "Exclusion",
+    "Flag",
+    "Identity",
+    "Leaderboard",
+    "LedgerEntry",
+    "Participant",
+    "Question",
+    "Release",
+    "Study",
+    "Vote",
+]

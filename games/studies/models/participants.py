@@ -1,0 +1,117 @@
+"""The people who take part, and what they told us."""
+
+import secrets
+
+from django.db import models
+
+from games.live.models import new_token
+from games.studies.models.studies import ConsentForm, Question, Study
+from tournaments.models import Record
+
+MAX_RECRUITER_ID_LENGTH = 128
+
+
+def new_pseudonym() -> str:
+    return f"p-{secrets.token_hex(6)}"
+
+
+class Participant(Record):
+    """One person in one study. Who they are is kept apart, in `Identity`."""
+
+    class Step(models.TextChoices):
+        CONSENT = "Consent"
+        INSTRUCTIONS = "Instructions"
+        PRACTICE = "Practice"
+        GAMES = "Games"
+        QUESTIONNAIRE = "Questionnaire"
+        DONE = "Done"
+
+    class Outcome(models.TextChoices):
+        """Each value names the study's field for its code."""
+
+        COMPLETED = "completed", "Completed"
+        NO_CONSENT = "no_consent", "No consent"
+        INCOMPATIBLE = "incompatible", "Incompatible device"
+        NO_PARTNER = "no_partner", "No partner"
+        STOPPED = "stopped", "Stopped early"
+
+    team_paths = ("study__challenge__tournament__team",)
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="participants")
+    # Their name in game data. One person has the same one in all of a tournament's studies.
+    pseudonym = models.CharField(max_length=64, default=new_pseudonym, db_index=True)
+    # The secret in the address of their pages, which stands in for a cookie.
+    token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
+    is_rehearsal = models.BooleanField("rehearsal", default=False)
+    step = models.CharField(max_length=15, choices=Step, default=Step.CONSENT)
+    outcome = models.CharField(max_length=15, choices=Outcome, blank=True)
+    finished = models.DateTimeField(null=True)
+    excluded = models.BooleanField(default=False)
+    withdrawn = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-created"]
+
+    def __str__(self) -> str:
+        return self.pseudonym
+
+    def get_absolute_url(self) -> str:
+        return f"/participant/{self.token}"
+
+    @property
+    def code(self) -> str:
+        return getattr(self.study, f"{self.outcome}_code") if self.outcome else ""
+
+
+class Identity(models.Model):
+    """What the recruiter calls a participant. Withdrawal deletes it."""
+
+    team_paths = ("study__challenge__tournament__team",)
+
+    participant = models.OneToOneField(
+        Participant, models.CASCADE, primary_key=True, related_name="identity"
+    )
+    study = models.ForeignKey(Study, models.CASCADE, related_name="identities")
+    recruiter_id = models.CharField(max_length=MAX_RECRUITER_ID_LENGTH, db_index=True)
+    # Never used to find a person: a returned assignment's id passes to the next worker.
+    submission_id = models.CharField(max_length=MAX_RECRUITER_ID_LENGTH, blank=True)
+
+    class Meta:
+        verbose_name_plural = "identities"
+        constraints = [
+            models.UniqueConstraint(fields=["study", "recruiter_id"], name="one_record_a_person")
+        ]
+
+    def __str__(self) -> str:
+        return f"Identity of {self.participant}"
+
+
+class Consent(models.Model):
+    team_paths = ("participant__study__challenge__tournament__team",)
+
+    participant = models.ForeignKey(Participant, models.CASCADE, related_name="consents")
+    form = models.ForeignKey(ConsentForm, models.RESTRICT, related_name="consents")
+    given = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["given"]
+        constraints = [models.UniqueConstraint(fields=["participant", "form"], name="consent_once")]
+
+    def __str__(self) -> str:
+        return f"{self.participant} agreed to {self.form}"
+
+
+class Answer(models.Model):
+    team_paths = ("participant__study__challenge__tournament__team",)
+
+    participant = models.ForeignKey(Participant, models.CASCADE, related_name="answers")
+    question = models.ForeignKey(Question, models.SET_NULL, null=True, related_name="answers")
+    # The question as it was put, which a later edit does not change.
+    asked = models.CharField("question", max_length=500)
+    value = models.TextField("answer", blank=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.asked

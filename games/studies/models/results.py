@@ -1,0 +1,43 @@
+"""What a challenge shows to the world."""
+
+from django.conf import settings
+from django.db import models
+
+from games.studies.models.participants import Participant
+from tasks.models import Challenge
+from tournaments.models import Record
+
+
+class Leaderboard(Record):
+    team_paths = ("challenge__tournament__team",)
+
+    challenge = models.OneToOneField(Challenge, models.CASCADE, related_name="leaderboard")
+    is_public = models.BooleanField(
+        "public", default=False, help_text="Anyone with the address can see it."
+    )
+
+    class Meta:
+        ordering = ["-created"]
+
+    def __str__(self) -> str:
+        return f"Leaderboard of {self.challenge}"
+
+
+class Release(Record):
+    team_paths = ("challenge__tournament__team",)
+
+    challenge = models.ForeignKey(Challenge, models.PROTECT, related_name="releases")
+    requested_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
+    # One made in the admin is a blob in `challengedata`; one made by the command is a folder.
+    blob_name = models.CharField(max_length=300, blank=True)
+    folder = models.CharField(max_length=1000, blank=True)
+    manifest_sha256 = models.CharField("manifest checksum", max_length=64, blank=True)
+    counts = models.JSONField(default=dict)
+    # Those whose data it held, so that a withdrawal can list it.
+    participants = models.ManyToManyField(Participant, related_name="releases")
+
+    class Meta:
+        ordering = ["-created"]
+
+    def __str__(self) -> str:
+        return f"Release of {self.challenge}, {self.created:%Y-%m-%d %H:%M}"

@@ -1,0 +1,203 @@
+"""What the researcher sets up."""
+
+import secrets
+from decimal import Decimal
+from typing import Any
+
+from django.core.validators import (
+    MaxValueValidator,
+    MinValueValidator,
+    RegexValidator,
+    URLValidator,
+)
+from django.db import models
+
+from games.live.models import new_token
+from tasks.models import Challenge, Task
+from tournaments.errors import refusal
+from tournaments.models import Record
+
+PROLIFIC_RETURN_URL = "https://app.prolific.com/submissions/complete?cc={code}"
+MAX_ROUNDS = 100
+
+_parameter_name = RegexValidator(r"\A[\w.-]+\Z", "Give the parameter's name alone, as in workerId.")
+
+
+def new_code() -> str:
+    return secrets.token_hex(4).upper()
+
+
+def _code(name: str, help_text: str) -> Any:
+    return models.CharField(name, max_length=100, default=new_code, help_text=help_text)
+
+
+def _money(name: str, help_text: str) -> Any:
+    return models.DecimalField(
+        name,
+        max_digits=8,
+        decimal_places=2,
+        default=Decimal("0.00"),
+        validators=[MinValueValidator(0)],
+        help_text=help_text,
+    )
+
+
+class Study(Record):
+    class Design(models.TextChoices):
+        GAMES = "Games", "Games"
+        COMPARISONS = "Comparisons", "Blind comparisons of two agents"
+
+    class Currency(models.TextChoices):
+        GBP = "GBP", "£"
+        USD = "USD", "$"
+
+    team_paths = ("challenge__tournament__team",)
+
+    challenge = models.ForeignKey(Challenge, models.PROTECT, related_name="studies")
+    name = models.CharField(max_length=200, help_text="Participants see this.")
+    is_open = models.BooleanField(
+        "open",
+        default=False,
+        help_text="Closing turns newcomers away. Those who have started can finish.",
+    )
+    token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
+    # The way in for scripted people and for the researcher's own try, open or not.
+    rehearsal_token = models.CharField(
+        max_length=32, unique=True, default=new_token, editable=False
+    )
+
+    instructions = models.TextField(blank=True, help_text="Plain text, shown after consent.")
+    practice_task = models.ForeignKey(
+        Task,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="Played first, and left out of results. Leave it empty for no practice.",
+    )
+    design = models.CharField(max_length=12, choices=Design, default=Design.GAMES)
+    rounds = models.PositiveSmallIntegerField(
+        default=1,
+        validators=[MinValueValidator(1), MaxValueValidator(MAX_ROUNDS)],
+        help_text="Games, or comparisons of two games each, for one participant.",
+    )
+    fast_seconds = models.PositiveIntegerField(
+        "shortest plausible game",
+        default=20,
+        help_text="In seconds. A participant who ends a game sooner is flagged for review.",
+    )
+
+    id_parameter = models.CharField(
+        max_length=50,
+        default="PROLIFIC_PID",
+        validators=[_parameter_name],
+        help_text="Where the link carries the person's id. Mechanical Turk uses workerId.",
+    )
+    submission_parameter = models.CharField(
+        max_length=50,
+        default="SESSION_ID",
+        blank=True,
+        validators=[_parameter_name],
+        help_text="Where it carries the submission's id. Mechanical Turk uses assignmentId.",
+    )
+    return_url = models.CharField(
+        "return address",
+        max_length=2000,
+        default=PROLIFIC_RETURN_URL,
+        blank=True,
+        validators=[URLValidator(schemes=["http", "https"])],
+        help_text="{code} stands for the code. Leave it empty to have people paste their code.",
+    )
+    completed_code = _code("completed", "They played, and answered the questionnaire.")
+    no_consent_code = _code("no consent", "They did not agree to take part.")
+    incompatible_code = _code("incompatible device", "Their browser cannot show the game.")
+    no_partner_code = _code("no partner", "No game could be had. They earn the base pay.")
+    stopped_code = _code("stopped early", "They chose to stop, or kept leaving their games.")
+
+    currency = models.CharField(max_length=3, choices=Currency, default=Currency.GBP)
+    base_pay = _money("base pay", "The reward that the recruiter pays. No bonus file holds it.")
+    score_bonus = _money("score bonus", "For each game with a score of 1; less in proportion.")
+    waiting_pay = _money("pay for waiting", "For an hour in the lobby; less in proportion.")
+    dropout_bonus = _money("dropout bonus", "For each game that a partner or an agent leaves.")
+
+    class Meta:
+        ordering = ["-created"]
+        verbose_name_plural = "studies"
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return f"/study/{self.token}"
+
+    def clean(self) -> None:
+        if self.challenge_id is None:
+            return
+        if self.compares and not self.challenge.has_agents:
+            raise refusal("design", "Comparisons need an agent challenge.")
+        task = self.practice_task
+        if task is not None and task.tournament_id != self.challenge.tournament_id:
+            raise refusal("practice_task", "This task is not in the challenge's tournament.")
+        if task is not None and not task.is_published:
+            raise refusal("practice_task", "This task is a draft. Publish it first.")
+
+    @property
+    def compares(self) -> bool:
+        return self.design == self.Design.COMPARISONS
+
+    @property
+    def rehearsal_path(self) -> str:
+        return f"/study/{self.rehearsal_token}"
+
+    def money(self, amount: Decimal) -> str:
+        return f"{self.get_currency_display()}{amount:,.2f}"
+
+
+class ConsentForm(Record):
+    """One version of a study's consent text. A change makes a new version."""
+
+    team_paths = ("study__challenge__tournament__team",)
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="consent_forms")
+    version = models.PositiveIntegerField()
+    text = models.TextField()
+
+    class Meta:
+        ordering = ["-version"]
+        constraints = [models.UniqueConstraint(fields=["study", "version"], name="version_once")]
+
+    def __str__(self) -> str:
+        return f"Version {self.version}"
+
+
+class Question(models.Model):
+    class Kind(models.TextChoices):
+        TEXT = "Text", "Free text"
+        CHOICE = "Choice", "One of the choices"
+        SEVERAL = "Several", "Any of the choices"
+        AGREEMENT = "Agreement", "Agreement, from 1 to 5"
+        NUMBER = "Number", "A whole number"
+
+    team_paths = ("study__challenge__tournament__team",)
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="questions")
+    position = models.PositiveSmallIntegerField(default=0)
+    text = models.CharField("question", max_length=500)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.TEXT)
+    choices = models.TextField(blank=True, help_text="One to a line.")
+    required = models.BooleanField(default=True)
+
+    class Meta:
+        ordering = ["position", "id"]
+
+    def __str__(self) -> str:
+        return self.text
+
+    def clean(self) -> None:
+        if self.kind in (self.Kind.CHOICE, self.Kind.SEVERAL) and len(self.options) < 2:
+            raise refusal("choices", "Give two or more choices, one to a line.")
+
+    @property
+    def options(self) -> list[str]:
+        lines = (line.strip() for line in self.choices.splitlines())
+        return list(dict.fromkeys(filter(None, lines)))
