@@ -1,1 +1,16 @@
-"""What an agent author or a data user installs. It needs no Django."""
+"""What an agent author or a data user installs. It needs no server."""
+
+from greenlands.toolkit.agent import Agent, LookAgain, Observation, Refused, Reply
+from greenlands.world.commands import Chat, EndTurn, Finish, Quit
+
+__all__ = [
+    "Agent",
+    "Chat",
+    "EndTurn",
+    "Finish",
+    "LookAgain",
+    "Observation",
+    "Quit",
+    "Refused",
+    "Reply",
+]

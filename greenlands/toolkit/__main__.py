@@ -1,0 +1,3 @@
+from greenlands.toolkit.cli import main
+
+main()

@@ -1,0 +1,61 @@
+"""What an agent is given, and what it gives back."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from greenlands.world.commands import Command
+from greenlands.world.roles import Role
+from greenlands.world.state import ChatLine
+
+World = TypeVar("World")
+
+
+class LookAgain(Command, tag="lookAgain"):
+    """Keep the turn, and be asked again once the actions before this one are done."""
+
+
+Reply = Command | Iterable[Command] | None
+
+
+@dataclass(frozen=True)
+class Refused:
+    """One of the agent's own actions that changed nothing, and why."""
+
+    action: Command
+    code: str
+    reason: str
+
+
+@dataclass(slots=True)
+class Observation(Generic[World]):
+    """The game as one seat sees it. It does not change once it is handed over."""
+
+    game_id: str
+    role: Role
+    roles: tuple[Role, ...]
+    instructions: str
+    # Counts every role's turns, from 1.
+    turn: int
+    max_turns: int | None
+    # Until the turn or the game runs out of time, whichever comes first.
+    seconds_left: float | None
+    may_finish: bool
+    chat: tuple[ChatLine, ...]
+    # What others have said, and what was refused, since the agent was last asked.
+    heard: tuple[str, ...]
+    refused: tuple[Refused, ...]
+    # The engine's own part: a `blocks.Scene` in the block world.
+    world: World
+
+
+class Agent(ABC):
+    """One seat of one game. Each game gets a new instance, so keep its memory on `self`."""
+
+    @abstractmethod
+    def act(self, observation: Observation[Any]) -> Reply:
+        """Choose an action, several, or none. When they are done, the turn ends."""
+
+
+MakeAgent = Callable[[], Agent]

@@ -1,0 +1,104 @@
+"""Connect to a server's lobby, and play the games that it offers."""
+
+import asyncio
+import functools
+from urllib.parse import urljoin, urlsplit, urlunsplit
+
+import msgspec
+from websockets.asyncio.client import ClientConnection
+
+from greenlands.toolkit.agent import MakeAgent
+from greenlands.toolkit.connection import Unreachable, converse, decode, logger
+from greenlands.toolkit.kits import MissingKit
+from greenlands.toolkit.room import PATIENCE_SECONDS, play_seat
+from greenlands.world import messages
+
+DEFAULT_GAMES = 4
+LOBBY_PATH = "/ws/lobby"
+
+_SOCKET_SCHEMES = {"http": "ws", "https": "wss", "ws": "ws", "wss": "wss"}
+
+
+class TurnedAway(Exception):
+    """The server said no, and trying again will not help: the key was revoked, say."""
+
+    def __init__(self, goodbye: messages.Goodbye) -> None:
+        super().__init__(goodbye.text)
+        self.code = goodbye.code
+
+
+async def serve(
+    url: str, key: str, make_agent: MakeAgent, *, max_games: int = DEFAULT_GAMES, pace: float = 0.0
+) -> None:
+    """Play up to `max_games` at once for the service whose key this is, until cancelled.
+
+    Raises TurnedAway, once the games under way are over, or Unreachable for a wrong address.
+    """
+    lobby = lobby_url(url)
+    games: dict[tuple[str, str], asyncio.Task[None]] = {}
+
+    async def take_seats(socket: ClientConnection) -> messages.Goodbye:
+        while isinstance(offer := await _next_offer(lobby, socket), messages.Seated):
+            seat = (offer.game_id, offer.role_id)
+            # After a reconnection, the lobby offers the games under way again.
+            if seat not in games:
+                games[seat] = asyncio.create_task(_play(offer, make_agent, pace))
+                games[seat].add_done_callback(lambda _, seat=seat: games.pop(seat))  # type: ignore[misc]
+        return offer
+
+    try:
+        hello = messages.Hello(ticket=key, max_games=max_games)
+        goodbye = await converse(lobby, hello, take_seats)
+        await asyncio.gather(*games.values())
+        raise TurnedAway(goodbye)
+    finally:
+        for game in games.values():
+            game.cancel()
+        await asyncio.gather(*games.values(), return_exceptions=True)
+
+
+async def wait_for_seat(
+    url: str, ticket: str, *, origin: str | None = None, patience: float = PATIENCE_SECONDS
+) -> messages.Seated | messages.Goodbye:
+    """Wait in the lobby as a person does. Pass the seat's URL and ticket to `room.play_seat`."""
+    lobby = lobby_url(url)
+    wait = functools.partial(_next_offer, lobby)
+    hello = messages.Hello(ticket=ticket)
+    return await converse(lobby, hello, wait, origin=origin, patience=patience)
+
+
+def lobby_url(server_url: str) -> str:
+    """From the address that a browser would use. Raises Unreachable if it is none."""
+    try:
+        parts = urlsplit(server_url.strip())
+        usable = parts.scheme in _SOCKET_SCHEMES and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable:
+        raise Unreachable(f"'{server_url}' is not a server's address, such as https://example.org.")
+    path = parts.path.rstrip("/").removesuffix(LOBBY_PATH) + LOBBY_PATH
+    return urlunsplit((_SOCKET_SCHEMES[parts.scheme], parts.netloc, path, "", ""))
+
+
+async def _next_offer(lobby: str, socket: ClientConnection) -> messages.Seated | messages.Goodbye:
+    while True:
+        match decode(await socket.recv()):
+            case messages.Welcome(service_name=name):
+                logger.info("Connected as %s. Waiting for games.", name)
+            case messages.Seated() as seated:
+                return msgspec.structs.replace(seated, url=urljoin(lobby, seated.url))
+            case messages.Goodbye() as goodbye:
+                return goodbye
+
+
+async def _play(seat: messages.Seated, make_agent: MakeAgent, pace: float) -> None:
+    logger.info("Game %s has begun.", seat.game_id)
+    try:
+        ending = await play_seat(seat.url, seat.ticket, make_agent, pace=pace)
+    except (Unreachable, MissingKit) as error:
+        logger.error("Game %s cannot be played: %s", seat.game_id, error)
+    except Exception:
+        logger.exception("Game %s cannot be played.", seat.game_id)
+    else:
+        how = ending.text if isinstance(ending, messages.Goodbye) else ending.completion_type
+        logger.info("Game %s is over: %s", seat.game_id, how or "stopped")

@@ -1,0 +1,100 @@
+"""Play one seat of one live game."""
+
+import asyncio
+import contextlib
+from typing import Any
+
+from websockets.asyncio.client import ClientConnection
+from websockets.exceptions import ConnectionClosed
+
+from greenlands.toolkit.agent import MakeAgent, Observation
+from greenlands.toolkit.connection import converse, decode, logger
+from greenlands.toolkit.session import Session
+from greenlands.toolkit.thinker import Thinker
+from greenlands.world import messages
+from greenlands.world.commands import Command
+
+HELD_BACK_SECONDS = 0.25
+PATIENCE_SECONDS = 300
+
+
+async def play_seat(
+    url: str,
+    ticket: str,
+    make_agent: MakeAgent,
+    *,
+    pace: float = 0.0,
+    origin: str | None = None,
+    patience: float = PATIENCE_SECONDS,
+) -> messages.Ended | messages.Goodbye:
+    """Play until the room's last message, and return it. `pace` is the seconds between actions.
+
+    Raises Unreachable if the room cannot be reached for `patience` seconds.
+    """
+    seat = _Seat(url, make_agent, pace)
+    hello = messages.Hello(ticket=ticket)
+    try:
+        return await converse(url, hello, seat.talk, origin=origin, patience=patience)
+    finally:
+        seat.thinker.stop()
+
+
+class _Seat:
+    """What outlives any one socket: the session, and the agent with its memory."""
+
+    def __init__(self, url: str, make_agent: MakeAgent, pace: float) -> None:
+        self.url = url
+        self.pace = pace
+        self.session = Session()
+        self.may_send = asyncio.Event()
+        self.thinker = Thinker(make_agent, self.session.commands, self._answered, self._crashed)
+
+    async def talk(self, socket: ClientConnection) -> messages.Ended | messages.Goodbye:
+        sending = None
+        try:
+            while self.session.ending is None:
+                frame = await socket.recv()
+                if isinstance(frame, bytes):
+                    self.session.receive_frame(frame)
+                elif (message := decode(frame)) is not None:
+                    self.session.receive(message)
+                    # Until the snapshot, there is no knowing what the room has already done.
+                    if sending is None and isinstance(message, messages.Snapshot):
+                        sending = asyncio.create_task(self._keep_sending(socket))
+                self._go_on()
+            return self.session.ending
+        finally:
+            if sending is not None:
+                sending.cancel()
+
+    async def _keep_sending(self, socket: ClientConnection) -> None:
+        with contextlib.suppress(ConnectionClosed):
+            while True:
+                await self.may_send.wait()
+                self.may_send.clear()
+                while self.session.has_commands:
+                    if pause := HELD_BACK_SECONDS if self.session.held_back else self.pace:
+                        await asyncio.sleep(pause)
+                    if (command := self.session.next_command()) is None:
+                        break
+                    await socket.send(messages.encode(command))
+                self._ask_if_due()
+
+    def _go_on(self) -> None:
+        if self.session.has_commands:
+            self.may_send.set()
+        else:
+            self._ask_if_due()
+
+    def _ask_if_due(self) -> None:
+        if (observation := self.session.question()) is not None:
+            self.thinker.ask(observation)
+
+    def _answered(self, observation: Observation[Any], commands: list[Command]) -> None:
+        self.session.answer(observation, commands)
+        self._go_on()
+
+    def _crashed(self, error: BaseException) -> None:
+        logger.error("The agent crashed, and leaves the game at %s.", self.url, exc_info=error)
+        self.session.leave()
+        self._go_on()

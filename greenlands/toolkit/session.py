@@ -1,0 +1,242 @@
+"""One seat's side of the protocol, with no socket: messages go in; questions and commands come out.
+
+Live and offline play both go through it, so an agent cannot tell them apart.
+"""
+
+import functools
+import itertools
+import operator
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
+from greenlands.toolkit.agent import LookAgain, Observation, Refused
+from greenlands.toolkit.kits import kit_for
+from greenlands.toolkit.observer import Observer
+from greenlands.world import events, messages
+from greenlands.world.commands import SHARED_COMMANDS, Chat, Command, EndTurn, Quit
+from greenlands.world.replay import EVENT_TYPES
+from greenlands.world.state import ChatLine
+
+# The refusals that say "not now" rather than "no".
+TRY_AGAIN = frozenset({"tooFast"})
+
+_AnyEvent = functools.reduce(operator.or_, EVENT_TYPES)
+
+
+class Session:
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self.ending: messages.Ended | messages.Goodbye | None = None
+        # Set when the room has asked for the last command to be sent again a little later.
+        self.held_back = False
+        self._clock = clock
+        self._game: messages.Snapshot | None = None
+        self._observer: Observer
+        self._deadline: float | None = None
+        self._chat: tuple[ChatLine, ...] = ()
+        self._lines_heard = 0
+        self._refused: list[Refused] = []
+        self._thinking = False
+        self._answered_turn: int | None = None
+        self._plan: deque[Command] = deque()
+        self._unanswered: Command | None = None
+        self._refs = itertools.count(1)
+        self._leaving = False
+
+    def receive(self, message: messages.ServerMessage) -> None:
+        match message:
+            case messages.Happened():
+                self._take_events(message)
+            case messages.Snapshot():
+                self._take_snapshot(message)
+            case messages.Refused():
+                self._take_refusal(message)
+            case messages.Ended() | messages.Goodbye():
+                self.ending = message
+
+    def receive_frame(self, frame: bytes) -> None:
+        if self._game is not None:
+            self._observer.take_frame(frame)
+
+    def question(self) -> Observation[Any] | None:
+        """An observation, if the agent is to be asked now. Pass what it says to `answer`."""
+        busy = self._thinking or self._plan or self._unanswered or self._leaving
+        game = self._game
+        if busy or game is None or game.ended or not game.started:
+            return None
+        my_turn = game.active_role_id == game.role_id and game.turn != self._answered_turn
+        if (self._observer.turn_based and not my_turn) or not self._observer.is_due():
+            return None
+        observation = self.observation()
+        self._thinking = True
+        self._lines_heard = len(self._chat)
+        self._refused.clear()
+        return observation
+
+    def observation(self) -> Observation[Any]:
+        game = self._game
+        assert game is not None
+        news = self._chat[self._lines_heard :]
+        return Observation(
+            game_id=game.game_id,
+            role=next(role for role in game.roles if role.id == game.role_id),
+            roles=tuple(game.roles),
+            instructions=game.instructions,
+            turn=game.turn,
+            max_turns=game.max_turns,
+            seconds_left=None if self._deadline is None else max(0, self._deadline - self._clock()),
+            may_finish=game.may_finish,
+            chat=self._chat,
+            heard=tuple(line.message for line in news if line.role_id != game.role_id),
+            refused=tuple(self._refused),
+            world=self._observer.observe(),
+        )
+
+    def commands(self, reply: Any) -> list[Command]:
+        """A reply as the room will read it. Raises TypeError if it would not."""
+        return [_checked(command) for command in self._observer.commands(reply)]
+
+    def answer(self, observation: Observation[Any], commands: list[Command]) -> None:
+        """Queue the agent's commands, unless the turn that they were meant for has passed."""
+        assert self._game is not None
+        self._thinking = False
+        if self._game.turn != observation.turn:
+            return
+        for command in commands:
+            if isinstance(command, LookAgain):
+                return
+            self._plan.append(command)
+            if isinstance(command, EndTurn):
+                break
+        else:
+            if self._observer.turn_based:
+                self._plan.append(EndTurn())
+        self._answered_turn = observation.turn
+
+    def leave(self) -> None:
+        """Give up the seat, so that the others need not wait for an agent that will not answer."""
+        self._leaving = True
+        self._plan = deque([Quit()])
+
+    def next_command(self) -> Command | None:
+        """The next command to send. Only one is under way at a time, so only one can be lost."""
+        if self._unanswered or not self._plan or self._game is None or self._game.ended:
+            return None
+        self.held_back = False
+        command = self._plan.popleft()
+        if self._observer.is_answered(command):
+            command = self._unanswered = msgspec.structs.replace(command, ref=next(self._refs))
+        return command
+
+    @property
+    def has_commands(self) -> bool:
+        return bool(self._plan) and self._unanswered is None
+
+    def _take_snapshot(self, snapshot: messages.Snapshot) -> None:
+        before, said_before = self._game, self._own_lines()
+        self._game = snapshot
+        self._observer = kit_for(snapshot.engine).observer(snapshot)
+        self._chat = tuple(snapshot.chat)
+        self._set_clock(snapshot.clock)
+        if before is None:
+            # An agent that takes over a running game has dealt with all before its own last line.
+            self._lines_heard = max(self._own_lines(), default=-1) + 1
+            return
+        lost, self._unanswered = self._unanswered, None
+        if lost is not None and not self._took_effect(lost, len(said_before)):
+            self._plan.appendleft(lost)
+        if snapshot.turn != before.turn:
+            self._drop_plan()
+
+    def _took_effect(self, command: Command, lines_before: int) -> bool:
+        if isinstance(command, Chat):
+            return len(self._own_lines()) > lines_before
+        # The other shared commands end the turn or the game, and the plan with it.
+        return not isinstance(command, SHARED_COMMANDS) and self._observer.shows_done(command)
+
+    def _own_lines(self) -> list[int]:
+        role_id = self._game.role_id if self._game else None
+        return [index for index, line in enumerate(self._chat) if line.role_id == role_id]
+
+    def _take_events(self, happened: messages.Happened) -> None:
+        if self._game is None:
+            return
+        if self._unanswered and happened.ref == self._unanswered.ref:
+            self._unanswered = None
+        if happened.clock is not None:
+            self._set_clock(happened.clock)
+        for body in happened.events:
+            try:
+                event = msgspec.convert(body, _AnyEvent)
+            except msgspec.ValidationError:
+                # A newer server may know kinds of event that this toolkit does not.
+                continue
+            self._take_event(self._game, event)
+
+    def _take_event(self, game: messages.Snapshot, event: events.Event) -> None:
+        match event:
+            case events.PlayerChatEvent():
+                self._chat += (ChatLine(role_id=event.role_id, message=event.message),)
+            case events.PlatformPlayerTurnChangeEvent():
+                game.active_role_id = event.next_active_role_id
+                game.turn += 1
+                self._drop_plan()
+            case events.PlatformGameStartEvent():
+                game.started = True
+            case events.PlatformGameEndEvent():
+                game.ended = True
+        self._observer.take_event(event)
+
+    def _take_refusal(self, refusal: messages.Refused) -> None:
+        command = self._unanswered
+        if command is None or refusal.ref not in (command.ref, None):
+            return
+        self._unanswered = None
+        if refusal.code in TRY_AGAIN and self._still_my_move():
+            self._plan.appendleft(command)
+            self.held_back = True
+        else:
+            action = msgspec.structs.replace(command, ref=None)
+            self._refused.append(Refused(action, refusal.code, refusal.reason))
+
+    def _still_my_move(self) -> bool:
+        assert self._game is not None
+        on_turn = self._game.active_role_id == self._game.role_id
+        return on_turn or self._leaving or not self._observer.turn_based
+
+    def _drop_plan(self) -> None:
+        if not self._leaving:
+            self._plan.clear()
+
+    def _set_clock(self, clock: messages.Clock) -> None:
+        limits = (clock.game_seconds_left, clock.turn_seconds_left)
+        seconds = min((limit for limit in limits if limit is not None), default=None)
+        self._deadline = None if seconds is None else self._clock() + seconds
+
+
+def _checked(command: Command) -> Command:
+    """Structs take any value, so a wrong one is caught here, in the game that it belongs to."""
+    if isinstance(command, LookAgain):
+        return command
+    try:
+        frame = _encoder.encode(command)
+        if len(frame) > messages.MAX_CLIENT_MESSAGE_BYTES:
+            raise ValueError(f"it is larger than {messages.MAX_CLIENT_MESSAGE_BYTES:,} bytes")
+        checked = messages.decode_from_client(frame)
+    except (TypeError, ValueError) as error:
+        raise TypeError(f"{command!r:.200} is not a valid action: {error}") from error
+    assert isinstance(checked, Command)
+    return checked
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers and arrays, which is what most models give."""
+    if not hasattr(value, "tolist"):
+        raise TypeError(f"{type(value).__name__} cannot be sent")
+    return value.tolist()
+
+
+_encoder = msgspec.json.Encoder(enc_hook=_plain)
