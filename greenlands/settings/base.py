@@ -11,7 +11,7 @@ INSTALLED_APPS = [
     "games",
     "games.live",
     "games.studies",
-    "django.contrib.admin",
+    "tournaments.console.apps.ConsoleConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

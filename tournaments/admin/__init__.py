@@ -1,0 +1,3 @@
+from tournaments.admin import jobs, users
+
+__all__ = ["jobs", "users"]

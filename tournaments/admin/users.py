@@ -1,0 +1,41 @@
+"""Accounts, which only superusers manage."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.models import Group, User
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from tournaments.console.extensions import Section
+from tournaments.console.scoped import SuperuserAdmin
+
+# Teams decide who sees what, so Django's groups and permissions would grant nothing.
+admin.site.unregister([Group, User])
+
+
+@admin.register(User)
+class UserAdmin(SuperuserAdmin, auth_admin.UserAdmin):  # type: ignore[type-arg,misc]
+    menu = (Section.ACCESS, 90)
+    description = "Researchers' accounts. Participants need none."
+    list_display = ["username", "email", "team_names", "is_active", "is_superuser", "last_login"]
+    list_filter = ["is_active", "is_superuser"]
+    filter_horizontal = ()
+    readonly_fields = ["last_login"]
+    fieldsets = [
+        (None, {"fields": ["username", "password", "first_name", "last_name", "email"]}),
+        ("Access", {"fields": ["is_active", "is_staff", "is_superuser", "last_login"]}),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        return super().get_queryset(request).prefetch_related("teams")
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        if not change:
+            obj.is_staff = True
+        super().save_model(request, obj, form, change)
+
+    @admin.display(description="teams")
+    def team_names(self, user: User) -> str:
+        return ", ".join(team.name for team in user.teams.all())

@@ -1,0 +1,64 @@
+"""Small pieces of HTML for list columns and read-only fields. Text given to them stays text."""
+
+from datetime import datetime
+from typing import Literal
+
+from django.contrib.humanize.templatetags.humanize import naturaltime
+from django.db.models import Model
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from tournaments.console.pages import page_of
+
+Tone = Literal["", "good", "warn", "bad", "info"]
+
+
+def badge(text: object, tone: Tone = "") -> SafeString:
+    return format_html('<span class="badge {}">{}</span>', tone, text)
+
+
+def link(text: object, url: str) -> SafeString:
+    return format_html('<a href="{}">{}</a>', url, text)
+
+
+def link_to(row: Model | None) -> SafeString | None:
+    return None if row is None else link(row, page_of(row))
+
+
+def ago(moment: datetime | None) -> SafeString | None:
+    if moment is None:
+        return None
+    return format_html(
+        '<time datetime="{}" title="{}">{}</time>',
+        moment.isoformat(),
+        f"{moment:%Y-%m-%d %H:%M:%S} UTC",
+        _largest_unit(str(naturaltime(moment))),
+    )
+
+
+def copyable(text: object) -> SafeString:
+    return format_html(
+        '<span class="copyable"><code>{0}</code>'
+        '<button type="button" class="button small" data-copy="{0}">Copy</button></span>',
+        text,
+    )
+
+
+def meter(done: float, total: float, text: str) -> SafeString:
+    return format_html(
+        '<span class="meter"><progress value="{}" max="{}" aria-hidden="true"></progress>{}</span>',
+        done,
+        total or 1,
+        text,
+    )
+
+
+def counted(number: int, singular: str, plural: str = "") -> str:
+    """As in "1 task" and "6,000 tasks"."""
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def _largest_unit(phrase: str) -> str:
+    first, comma, _ = phrase.partition(",")
+    direction = " ago" if phrase.endswith("ago") else " from now"
+    return first + direction if comma else phrase
