@@ -14,7 +14,7 @@ from django.urls import URLPattern, path
 from django.utils.text import capfirst
 from django.views.decorators.http import require_POST
 
-from tournaments.console import extensions, filters  # noqa: F401  Importing registers the filter.
+from tournaments.console import extensions, filters, routes  # noqa: F401  Importing registers the filter.
 from tournaments.console.extensions import Link, Place
 from tournaments.console.pages import page_of, trail_to, url_of
 from tournaments.console.reach import reachable
@@ -69,7 +69,7 @@ class _Framed(admin.ModelAdmin[Any]):
     show_facets = admin.ShowFacets.NEVER
 
     def get_urls(self) -> list[URLPattern]:
-        return [*self.pages(), *super().get_urls()]
+        return [*self.pages(), *routes.added_object_pages(self), *super().get_urls()]
 
     def pages(self) -> list[URLPattern]:
         """Override to add pages, made with `page`, `object_page` and `object_button`."""

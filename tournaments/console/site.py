@@ -10,7 +10,7 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, reverse
 from django.utils.text import capfirst
 
-from tournaments.console import extensions
+from tournaments.console import extensions, routes
 from tournaments.console.extensions import Section
 
 
@@ -29,7 +29,8 @@ class Console(admin.AdminSite):
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
         # "View on site" would redirect any staff user to any object's address, join links included.
-        return [url for url in super().get_urls() if getattr(url, "name", "") != "view_on_site"]
+        stock = [url for url in super().get_urls() if getattr(url, "name", "") != "view_on_site"]
+        return [*routes.added_pages(self), *stock]
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         return super().each_context(request) | {"menu": self._menu(request)}
