@@ -1,0 +1,1 @@
+"""Doom for agents: states, baselines, offline play, and buffers regenerated from a recording."""

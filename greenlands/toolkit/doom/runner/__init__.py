@@ -1,0 +1,1 @@
+"""Runs the real engine, one process and one temporary folder for each episode."""

@@ -1,0 +1,170 @@
+"""One episode in ViZDoom. Only an episode's own process imports this module."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import vizdoom
+
+from greenlands.toolkit.doom.runner import pictures
+from greenlands.toolkit.doom.runner.protocol import Launch, Report
+from greenlands.world.doom import actions, frames, wads
+from greenlands.world.doom.names import Buffer, ScreenFormat
+from greenlands.world.doom.scenarios import SCENARIOS
+from greenlands.world.doom.settings import Settings
+
+_PALETTE_BYTES = 256 * 3
+_POSE = [getattr(vizdoom, name) for name in ("POSITION_X", "POSITION_Y", "POSITION_Z", "ANGLE")]
+
+
+class Episode:
+    def __init__(self, launch: Launch, folder: Path) -> None:
+        self.launch = launch
+        self.settings = launch.settings
+        self.game = vizdoom.DoomGame()
+        self.game.set_doom_game_path(str(_base_game(self.settings)))
+        if (wad := _scenario_wad(launch, folder)) is not None:
+            self.game.set_doom_scenario_path(str(wad))
+        self.game.set_seed(launch.seed)
+        configure(self.game, self.settings)
+        self._variables = self.game.get_available_game_variables()
+        self._state: Any = None
+        self._last_action = [0.0] * len(self.settings.buttons)
+        self._last_reward = 0.0
+        self._total_reward = 0.0
+
+    def start(self) -> Report:
+        self.game.init()
+        self._state = self.game.get_state()
+        start = actions.DoomEpisodeStartEvent(
+            seed=self.launch.seed,
+            engine_version=vizdoom.__version__,
+            tic=self.game.get_episode_time(),
+            variables=self._read_variables(),
+        )
+        return Report(start=start, end=self._end())
+
+    def step(self, action: list[float], tics: int) -> Report:
+        reward = self.game.make_action(action, tics)
+        self._state = self.game.get_state()
+        self._last_action = action
+        self._last_reward = reward
+        self._total_reward += reward
+        step = actions.DoomStepEvent(
+            action=action, tics=tics, reward=reward, variables=self._read_variables()
+        )
+        return Report(step=step, end=self._end())
+
+    def buffers(self) -> list[frames.Bytes]:
+        if self._state is None:
+            return []
+        arrays = {buffer: self._pixels(buffer) for buffer in self.settings.buffers}
+        header = self._header()
+        header.parts = [
+            frames.Part(buffer=buffer, size=array.size, shape=array.shape)
+            for buffer, array in arrays.items()
+        ]
+        header.labels = [
+            frames.Label(**{name: getattr(label, name) for name in frames.Label.__struct_fields__})
+            for label in self._state.labels or ()
+        ]
+        return frames.pack(header, [array.data.cast("B") for array in arrays.values()])
+
+    def pictures(self, buffers: tuple[Buffer, ...]) -> list[frames.Bytes]:
+        if self._state is None or not buffers:
+            return []
+        screen_format = self.settings.screen_format
+        jpegs = {
+            buffer: pictures.to_jpeg(
+                pictures.to_image(self._pixels(buffer), buffer, screen_format, self._palette)
+            )
+            for buffer in buffers
+        }
+        header = self._header()
+        header.parts = [frames.Part(buffer=name, size=len(jpeg)) for name, jpeg in jpegs.items()]
+        return frames.pack(header, jpegs.values())
+
+    def _pixels(self, buffer: Buffer) -> Any:
+        return getattr(self._state, f"{buffer}_buffer")
+
+    def _header(self) -> frames.Header:
+        return frames.Header(
+            number=self._state.number,
+            tic=self._state.tic,
+            game_variables=self._read_variables(),
+            last_action=self._last_action,
+            last_reward=self._last_reward,
+            total_reward=self._total_reward,
+        )
+
+    def _read_variables(self) -> list[float]:
+        """From the game, since there is no state once the episode has ended."""
+        return [self.game.get_game_variable(variable) for variable in self._variables]
+
+    def _end(self) -> actions.DoomEpisodeEndEvent | None:
+        if self._state is not None:
+            return None
+        if self.game.is_player_dead():
+            ending = actions.Ending.DIED
+        elif self.game.is_episode_timeout_reached():
+            ending = actions.Ending.TIME_OUT
+        else:
+            ending = actions.Ending.FINISHED
+        return actions.DoomEpisodeEndEvent(
+            ending=ending,
+            kills=int(self.game.get_game_variable(vizdoom.GameVariable.KILLCOUNT)),
+            pose=[self.game.get_game_variable(variable) for variable in _POSE],
+        )
+
+    @cached_property
+    def _palette(self) -> bytes:
+        if self.settings.screen_format is not ScreenFormat.DOOM_256_COLORS8:
+            return b""
+        own = wads.read_lump(self.launch.wad, "PLAYPAL") if self.launch.wad else None
+        palettes = own or wads.read_lump(_base_game(self.settings).read_bytes(), "PLAYPAL")
+        return (palettes or b"")[:_PALETTE_BYTES]
+
+
+def configure(game: vizdoom.DoomGame, settings: Settings) -> None:
+    # The library's spectator modes read a window, and its own clock cannot be replayed. So it
+    # always runs in PLAYER mode, and whoever owns the episode keeps the time.
+    game.set_mode(vizdoom.Mode.PLAYER)
+    game.set_window_visible(False)
+    game.set_doom_map(settings.map)
+    game.set_doom_skill(settings.skill)
+    game.set_episode_start_time(settings.start_tic)
+    game.set_episode_timeout(settings.time_limit_tics)
+    game.set_screen_format(getattr(vizdoom.ScreenFormat, settings.screen_format))
+    game.set_screen_resolution(getattr(vizdoom.ScreenResolution, settings.resolution))
+    game.set_depth_buffer_enabled(settings.depth_buffer)
+    game.set_labels_buffer_enabled(settings.labels_buffer)
+    game.set_automap_buffer_enabled(settings.automap_buffer)
+    game.set_automap_mode(getattr(vizdoom.AutomapMode, settings.automap_mode))
+    game.set_automap_rotate(settings.automap_rotate)
+    game.set_automap_render_textures(settings.automap_render_textures)
+    game.set_available_buttons([getattr(vizdoom.Button, name) for name in settings.buttons])
+    game.set_available_game_variables(
+        [getattr(vizdoom.GameVariable, name) for name in settings.variables]
+    )
+    for name, reward in msgspec.structs.asdict(settings.rewards).items():
+        getattr(game, f"set_{name}_reward")(reward)
+    for name, drawn in msgspec.structs.asdict(settings.render).items():
+        getattr(game, f"set_render_{name}")(drawn)
+    if not settings.auto_aim:
+        game.add_game_args("+sv_noautoaim 1")
+
+
+def _base_game(settings: Settings) -> Path:
+    name = "freedoom1.wad" if re.fullmatch(r"E\dM\d", settings.map) else "freedoom2.wad"
+    return Path(vizdoom.root_path, name)
+
+
+def _scenario_wad(launch: Launch, folder: Path) -> Path | None:
+    if launch.wad is not None:
+        path = folder / "scenario.wad"
+        path.write_bytes(launch.wad)
+        return path
+    name = SCENARIOS[launch.scenario or ""].wad
+    return Path(vizdoom.scenarios_path, name) if name else None

@@ -1,0 +1,1 @@
+"""Doom as an engine: all of it that needs no ViZDoom."""

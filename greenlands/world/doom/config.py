@@ -1,0 +1,108 @@
+"""Read a ViZDoom config into settings.
+
+The text itself never reaches the library, so it can name no file and pass no argument.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from greenlands.world.doom.settings import Render, Rewards
+from greenlands.world.findings import Findings
+from greenlands.world.spelling import folded
+
+_ENTRY = re.compile(r"(?P<key>\w+)[ \t]*(?P<sign>\+?=)(?:\s*\{(?P<list>[^{}]*)\}|(?P<value>.*))")
+_BLANK = re.compile(r"\s*")
+
+_PLAIN = {
+    "doommap": "map",
+    "doomskill": "skill",
+    "episodestarttime": "start_tic",
+    "episodetimeout": "time_limit_tics",
+    "mode": "mode",
+    "ticrate": "tic_rate",
+    "screenformat": "screen_format",
+    "screenresolution": "resolution",
+    "depthbufferenabled": "depth_buffer",
+    "labelsbufferenabled": "labels_buffer",
+    "automapbufferenabled": "automap_buffer",
+    "automapmode": "automap_mode",
+    "automaprotate": "automap_rotate",
+    "automaprendertextures": "automap_render_textures",
+}
+_LISTS = {"availablebuttons": "buttons", "availablegamevariables": "variables"}
+_RENDER = {folded(f"render_{name}"): name for name in Render.__struct_fields__}
+_REWARDS = {folded(f"{name}_reward"): name for name in Rewards.__struct_fields__}
+_PENALTIES = {folded(f"{name}_penalty"): name for name in ("death", "hit_taken", "damage_taken")}
+_NO_AUTO_AIM = ["+sv_noautoaim", "1"]
+
+
+@dataclass
+class _Entry:
+    line: int
+    key: str
+    appends: bool
+    value: str
+
+
+def read_config(text: str, findings: Findings) -> dict[str, Any]:
+    """The settings that a config gives, as written: `fit` checks their values."""
+    settings: dict[str, Any] = {"rewards": {}, "render": {}}
+    for entry in _entries(text, findings):
+        _take(entry, settings, findings)
+    return settings
+
+
+def _entries(text: str, findings: Findings) -> list[_Entry]:
+    lines = text.removeprefix("\ufeff").splitlines()
+    bare = "\n".join(line.partition("#")[0] for line in lines)
+    entries = []
+    position = 0
+    while (position := _past_blanks(bare, position)) < len(bare):
+        line = bare.count("\n", 0, position) + 1
+        found = _ENTRY.match(bare, position)
+        if found is None or "{" in (found["value"] or ""):
+            findings.refuse("config", f"Line {line} is not 'key = value' or 'key = {{ a list }}'.")
+            break
+        value = found["list"] or found["value"] or ""
+        entries.append(_Entry(line, found["key"], found["sign"] == "+=", value.strip()))
+        position = found.end()
+    return entries
+
+
+def _past_blanks(text: str, position: int) -> int:
+    blanks = _BLANK.match(text, position)
+    return blanks.end() if blanks else position
+
+
+def _take(entry: _Entry, settings: dict[str, Any], findings: Findings) -> None:
+    key, value = folded(entry.key), entry.value
+    where = f"Line {entry.line}, {entry.key}"
+    if key in _PLAIN:
+        settings[_PLAIN[key]] = value
+    elif key in _LISTS:
+        earlier = settings.get(_LISTS[key], []) if entry.appends else []
+        settings[_LISTS[key]] = earlier + value.split()
+    elif key in _RENDER:
+        settings["render"][_RENDER[key]] = value
+    elif key in _REWARDS:
+        settings["rewards"][_REWARDS[key]] = _number(value, 1)
+    elif key in _PENALTIES:
+        settings["rewards"][_PENALTIES[key]] = _number(value, -1)
+    elif key == "gameargs" and value.split() == _NO_AUTO_AIM:
+        settings["auto_aim"] = False
+    elif key == "gameargs":
+        findings.refuse("config", f"{where}: a config may not pass arguments to the engine.")
+    elif key.endswith("path"):
+        findings.warn("config", f"{where}: ignored, since a config may not name files.")
+    elif key == "seed":
+        findings.warn("config", f"{where}: ignored, since the task gives the seeds.")
+    else:
+        findings.warn("config", f"{where}: ignored, since Greenlands has no such setting.")
+
+
+def _number(value: str, sign: int) -> float | str:
+    try:
+        return sign * float(value) or 0.0
+    except ValueError:
+        return value

@@ -1,0 +1,52 @@
+"""Doom, as an engine."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from greenlands.world.doom import actions, checks
+from greenlands.world.doom.roles import player_of, usual_roles
+from greenlands.world.doom.state import DoomWorld
+from greenlands.world.doom.task import DoomTask
+from greenlands.world.engine import Engine
+from greenlands.world.findings import Findings
+from greenlands.world.roles import Role, RoleBook
+
+SETTINGS_FILE = "doomSettings.json"
+WAD_FILE = "scenario.wad"
+
+
+class DoomEngine(Engine[DoomTask]):
+    name = "doom"
+    title = "Doom"
+    task_type = DoomTask
+    main_score = "reward"
+    event_types = (
+        actions.DoomEpisodeStartEvent,
+        actions.DoomStepEvent,
+        actions.DoomEpisodeEndEvent,
+    )
+    command_types = (actions.Act, actions.Proceed)
+
+    def check(self, task: DoomTask, book: RoleBook, findings: Findings) -> None:
+        checks.check(task, book, findings)
+
+    def start(self, task: DoomTask, roles: Sequence[Role]) -> DoomWorld:
+        return DoomWorld(task, roles)
+
+    def files(self, task: DoomTask, *, with_target: bool) -> dict[str, bytes]:
+        document = {"scenario": task.scenario, "settings": task.settings, "success": task.success}
+        files = {SETTINGS_FILE: msgspec.json.encode(document)}
+        if task.wad is not None:
+            files[WAD_FILE] = task.wad
+        return files
+
+    def usual_roles(self, first_id: str, second_id: str) -> list[Role]:
+        return usual_roles(first_id, second_id)
+
+    def cast(self, task: DoomTask, roles: Sequence[Role]) -> list[Role]:
+        """Those who watch are seated in the spectator modes alone."""
+        if task.read_settings().mode.is_watched:
+            return list(roles)
+        player = player_of(roles)
+        return [player] if player else []

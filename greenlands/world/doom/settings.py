@@ -1,0 +1,85 @@
+"""How the engine is set up for a task. These values are all that ever reaches ViZDoom."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+import msgspec
+
+from greenlands.world.doom.names import AutomapMode, Buffer, Mode, ScreenFormat
+from greenlands.world.wire import Wire
+
+TICS_A_SECOND = 35
+MAX_TIC_RATE = 350
+MAX_TICS = 24 * 3600 * TICS_A_SECOND
+MAX_START_TIC = 60 * TICS_A_SECOND
+MAX_REWARD = 1e9
+
+Reward = Annotated[float, msgspec.Meta(ge=-MAX_REWARD, le=MAX_REWARD)]
+
+
+class Rewards(Wire):
+    """What the engine adds to the map's own rewards. A penalty is a negative reward."""
+
+    living: Reward = 0.0
+    death: Reward = 0.0
+    map_exit: Reward = 0.0
+    kill: Reward = 0.0
+    item: Reward = 0.0
+    secret: Reward = 0.0
+    frag: Reward = 0.0
+    hit: Reward = 0.0
+    hit_taken: Reward = 0.0
+    damage_made: Reward = 0.0
+    damage_taken: Reward = 0.0
+    health: Reward = 0.0
+    armor: Reward = 0.0
+
+
+class Render(Wire):
+    """What is drawn on the screen."""
+
+    hud: bool = False
+    minimal_hud: bool = False
+    crosshair: bool = False
+    weapon: bool = True
+    decals: bool = True
+    particles: bool = True
+    effects_sprites: bool = True
+    messages: bool = False
+    corpses: bool = True
+    screen_flashes: bool = True
+
+
+class Settings(Wire):
+    map: str = "MAP01"
+    skill: Annotated[int, msgspec.Meta(ge=1, le=5)] = 3
+    # The tic at which the player takes over, and how many follow it. 0 is no limit.
+    start_tic: Annotated[int, msgspec.Meta(ge=0, le=MAX_START_TIC)] = 1
+    time_limit_tics: Annotated[int, msgspec.Meta(ge=0, le=MAX_TICS)] = 0
+    mode: Mode = Mode.PLAYER
+    tic_rate: Annotated[int, msgspec.Meta(ge=1, le=MAX_TIC_RATE)] = TICS_A_SECOND
+    screen_format: ScreenFormat = ScreenFormat.CRCGCB
+    resolution: str = "RES_320X240"
+    depth_buffer: bool = False
+    labels_buffer: bool = False
+    automap_buffer: bool = False
+    automap_mode: AutomapMode = AutomapMode.NORMAL
+    automap_rotate: bool = False
+    automap_render_textures: bool = True
+    auto_aim: bool = True
+    buttons: list[str] = []
+    variables: list[str] = []
+    rewards: Rewards = msgspec.field(default_factory=Rewards)
+    render: Render = msgspec.field(default_factory=Render)
+
+    @property
+    def buffers(self) -> list[Buffer]:
+        """The screen is always on."""
+        switches = (True, self.depth_buffer, self.labels_buffer, self.automap_buffer)
+        return [buffer for buffer, on in zip(Buffer, switches, strict=True) if on]
+
+
+def buffer_switches(buffers: Iterable[str]) -> dict[str, Any]:
+    """The fields of `Settings` that turn just these buffers on."""
+    wanted = {Buffer(buffer) for buffer in buffers}
+    return {f"{buffer}_buffer": buffer in wanted for buffer in Buffer if buffer != Buffer.SCREEN}
