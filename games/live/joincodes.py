@@ -4,11 +4,14 @@ import itertools
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
 from agents.models import AgentService
+from games.live import visits
 from games.live.models import JoinLink
+from games.models import Game
 from greenlands.world.codes import join_command
 from tasks.models import Challenge, Task
 from tournaments import links
@@ -35,6 +38,7 @@ def issue(
     role: Role | None = None,
     expires_in_seconds: int | None = None,
     single_use: bool = True,
+    purpose: str = Game.Purpose.REAL,
     request: HttpRequest | None = None,
 ) -> list[JoinCode]:
     _check(challenge, count, task, agent_service, role, expires_in_seconds)
@@ -49,6 +53,7 @@ def issue(
             role=role,
             expires=expires,
             single_use=single_use,
+            purpose=purpose,
         )
         for _ in range(count)
     )
@@ -57,6 +62,12 @@ def issue(
         JoinCode(link, links.absolute(link.get_absolute_url(), request), command)
         for link, command in itertools.zip_longest(made, commands)
     ]
+
+
+def revoke(join_links: QuerySet[JoinLink]) -> int:
+    """Let nobody else in, and send away those still waiting. Games under way go on."""
+    now = timezone.now()
+    return join_links.filter(revoked=None).update(revoked=now, updated=now)
 
 
 def _check(
@@ -73,14 +84,7 @@ def _check(
         raise refusal("count", f"Ask for 1 to {MAX_CODES:,} codes at a time.")
     if lifetime is not None and not 1 <= lifetime <= MAX_LIFETIME_SECONDS:
         raise refusal("expires_in_seconds", "A code lasts from a second to ten years.")
-    if task is not None and not challenge.playable_tasks().filter(pk=task.pk).exists():
-        raise refusal("task", "This task is not in the challenge.")
-    if service is not None and service.challenge_id != challenge.pk:
-        raise refusal("agent_service", "This agent service is not in the challenge.")
-    if role is not None and role.tournament_id != challenge.tournament_id:
-        raise refusal("role", "This role is not in the challenge's tournament.")
-    if role is not None and role.pk == challenge.agent_role_id:
-        raise refusal("role", "The agent plays this role.")
+    visits.check_choices(challenge, task, role, [service] if service else [])
 
 
 def _minecraft_commands(

@@ -47,6 +47,10 @@ class Waiting(Message, tag="waiting"):
     seconds_left: float
 
 
+class RollCall(Message, tag="rollCall"):
+    """Lobby to person: a game is ready if you are. Answer at once with `Ping`."""
+
+
 class Welcome(Message, tag="welcome"):
     """Lobby to agent: the key is good, and games will be offered."""
 
@@ -130,7 +134,17 @@ class Ended(Message, tag="ended"):
 
 
 ServerMessage = (
-    Ping | Waiting | Welcome | Seated | Goodbye | Snapshot | Happened | Refused | Presence | Ended
+    Ping
+    | Waiting
+    | RollCall
+    | Welcome
+    | Seated
+    | Goodbye
+    | Snapshot
+    | Happened
+    | Refused
+    | Presence
+    | Ended
 )
 ClientMessage = Hello | Ping | Command
 

@@ -44,6 +44,8 @@ def next_deadline(state: GameState) -> int | None:
 
 
 def may_finish(state: GameState, role: Role) -> bool:
+    if state.world.ends_by_itself:
+        return False
     evaluators = [other for other in state.roles.values() if other.actions.can_evaluate]
     return role.actions.can_evaluate or not evaluators
 

@@ -1,0 +1,15 @@
+"""The block world is all in the pure core, so it needs no driver of its own."""
+
+from games.live.engines.base import LiveEngine
+from greenlands.world.blocks.actions import PlayerMoveEvent
+from greenlands.world.events import Event
+
+
+class LiveBlocks(LiveEngine):
+    name = "blocks"
+
+    def is_fleeting(self, event: Event) -> bool:
+        return isinstance(event, PlayerMoveEvent)
+
+
+ENGINE = LiveBlocks()

@@ -1,0 +1,68 @@
+"""What a person is told when their visit is over, or cannot begin."""
+
+from typing import NamedTuple
+
+from games.live.models import Visit
+from greenlands.world.events import CompletionType
+from greenlands.world.messages import Goodbye
+
+Outcome = Visit.Outcome
+
+
+class Farewell(NamedTuple):
+    title: str
+    text: str
+
+
+UNKNOWN_LINK = Farewell(
+    "This link does not work", "Check that you copied all of it, or ask for a new one."
+)
+EXPIRED = Farewell("This link has expired", "Ask whoever invited you for a new one.")
+
+FAREWELLS: dict[str, Farewell] = {
+    Outcome.PLAYED: Farewell("Thank you for playing", "The game is over."),
+    Outcome.LEFT: Farewell(
+        "You left the game", "The game ended because you left, or were away for too long."
+    ),
+    Outcome.PARTNER_LEFT: Farewell(
+        "Your partner left", "The game ended because your partner left. You did nothing wrong."
+    ),
+    Outcome.AGENT_FAILED: Farewell(
+        "The agent stopped working", "Sorry, the agent stopped working. You did nothing wrong."
+    ),
+    Outcome.STOPPED: Farewell(
+        "The game was stopped", "Sorry, the game was stopped at our end. You did nothing wrong."
+    ),
+    Outcome.NO_SHOW: Farewell(
+        "The game could not wait", "We found you a game, but your browser did not join it in time."
+    ),
+    Outcome.NO_PARTNER: Farewell(
+        "Nobody is free to play", "Sorry, we could not find you a partner. Thank you for waiting."
+    ),
+    Outcome.NO_TASK: Farewell(
+        "There is nothing left to play", "There is no task here that you have not played."
+    ),
+    Outcome.CHALLENGE_ENDED: Farewell(
+        "This study has ended", "No more games are being played. Thank you for coming."
+    ),
+    Outcome.REVOKED: Farewell("This link was withdrawn", "Ask whoever invited you for a new one."),
+    Outcome.WITHDREW: Farewell("You stopped waiting", "Thank you for your time."),
+}
+
+_ENDINGS: dict[str, str] = {
+    CompletionType.SUCCESS: "The game ended as a success.",
+    CompletionType.FAIL: "The game ended without the task being done.",
+    CompletionType.TIME_OUT: "The time ran out.",
+    CompletionType.MAX_TURN: "The last turn is over.",
+}
+
+
+def farewell(visit: Visit) -> Farewell:
+    usual = FAREWELLS[visit.outcome]
+    if visit.outcome == Outcome.PLAYED and visit.game is not None:
+        return usual._replace(text=_ENDINGS.get(visit.game.completion_type, usual.text))
+    return usual
+
+
+def goodbye(visit: Visit) -> Goodbye:
+    return Goodbye(code=visit.outcome, text=FAREWELLS[visit.outcome].text, next_url=visit.exit_url)

@@ -1,0 +1,54 @@
+"""Signed tickets, which stand in for cookies. They can be read, so they name no agent."""
+
+from datetime import timedelta
+from typing import NamedTuple
+from uuid import UUID
+
+from django.core import signing
+
+from games.live.models import VISIT_SALT
+from games.models import Game
+
+LOBBY_PATH = "/ws/lobby"
+WATCHING_LASTS = timedelta(hours=12)
+
+_ROOM_SALT = "greenlands.room"
+
+
+class Admission(NamedTuple):
+    """Staff who watch have no role. An agent has no visit."""
+
+    game_id: UUID
+    role_id: str | None
+    visit_id: UUID | None
+
+
+def room_path(game_id: UUID) -> str:
+    return f"/ws/rooms/{game_id}"
+
+
+def for_seat(game_id: UUID, role_id: str, visit_id: UUID | None = None) -> str:
+    return signing.dumps([game_id.hex, role_id, visit_id and visit_id.hex], salt=_ROOM_SALT)
+
+
+def watching(game: Game) -> dict[str, str]:
+    """How staff open a running game. It shows the target, so check their access first."""
+    ticket = signing.dumps([game.pk.hex, None, None], salt=_ROOM_SALT)
+    return {"socketUrl": room_path(game.pk), "ticket": ticket}
+
+
+def read_room_ticket(ticket: str) -> Admission | None:
+    try:
+        game_id, role_id, visit_id = signing.loads(ticket, salt=_ROOM_SALT)
+        if role_id is None:
+            signing.loads(ticket, salt=_ROOM_SALT, max_age=WATCHING_LASTS)
+    except signing.BadSignature:
+        return None
+    return Admission(UUID(game_id), role_id, UUID(visit_id) if visit_id else None)
+
+
+def read_visit_ticket(ticket: str) -> UUID | None:
+    try:
+        return UUID(signing.Signer(salt=VISIT_SALT, sep=".").unsign(ticket))
+    except signing.BadSignature:
+        return None

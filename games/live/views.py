@@ -1,0 +1,149 @@
+"""The participant's pages. No GET changes anything, since chat programs preview links."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods, require_safe
+
+from games.live import admission, tickets, visits
+from games.live.farewells import UNKNOWN_LINK, Farewell, farewell
+from games.live.models import JoinLink, Visit
+from games.live.pages import participant_page
+from games.models import Seat
+
+# Where cookies work, this leads someone who reopens a shared link back to their visit.
+_VISIT_COOKIE = "visit"
+_COOKIE_SECONDS = 30 * 86_400
+
+_safe_or_post = require_http_methods(["GET", "HEAD", "POST"])
+
+
+@participant_page
+@_safe_or_post
+def join(request: HttpRequest, token: str) -> HttpResponse:
+    link = JoinLink.objects.select_related("challenge__tournament").filter(token=token).first()
+    if link is None:
+        return _exit(request, UNKNOWN_LINK, status=404)
+    obstacle = admission.obstacle(link)
+    earlier = None if link.revoked else _earlier_visit(request, link)
+    if earlier is not None and (link.single_use or obstacle or not earlier.is_over):
+        return redirect(earlier)
+    if obstacle is not None:
+        return _exit(request, obstacle, status=410)
+    if request.method != "POST":
+        return _instructions(request, link, earlier)
+    if earlier is not None:
+        return redirect(admission.go_again(earlier))
+    visit = admission.enter(link, request.GET.get("arrival") or admission.new_arrival())
+    response = redirect(visit)
+    response.set_cookie(
+        _VISIT_COOKIE,
+        visit.ticket,
+        max_age=_COOKIE_SECONDS,
+        path=link.get_absolute_url(),
+        secure=request.is_secure(),
+        httponly=True,
+        samesite="Lax",
+    )
+    return response
+
+
+@participant_page
+@require_safe
+def play(request: HttpRequest, ticket: str) -> HttpResponse:
+    """One address for a whole visit: the waiting room, the game, and then the code."""
+    visit = _visit(ticket)
+    if visit is None:
+        return _exit(request, UNKNOWN_LINK, status=404)
+    if not visit.is_over:
+        return render(request, "live/play.html", {"client": _client(visit)})
+    if visit.exit_url != visit.get_absolute_url():
+        return HttpResponseRedirect(visit.exit_url)
+    onward = {
+        "again_url": reverse("live:again", args=[ticket])
+        if admission.may_go_again(visit)
+        else None,
+        "return_url": visit.return_url or None,
+    }
+    if not (visit.show_code and visit.started and visit.seat):
+        return _exit(request, farewell(visit), **onward)
+    code = visit.seat.completion_code.encode()
+    return render(
+        request, "live/done.html", {"code": code, "ending": farewell(visit).text, **onward}
+    )
+
+
+@participant_page
+@_safe_or_post
+def leave(request: HttpRequest, ticket: str) -> HttpResponse:
+    visit = _visit(ticket)
+    if visit is None:
+        return _exit(request, UNKNOWN_LINK, status=404)
+    if request.method == "POST":
+        visits.cancel(visit)
+    return redirect(visit)
+
+
+@participant_page
+@_safe_or_post
+def again(request: HttpRequest, ticket: str) -> HttpResponse:
+    visit = _visit(ticket)
+    if visit is None:
+        return _exit(request, UNKNOWN_LINK, status=404)
+    return redirect(admission.go_again(visit) if request.method == "POST" else visit)
+
+
+def _visit(ticket: str) -> Visit | None:
+    visit_id = tickets.read_visit_ticket(ticket)
+    if visit_id is None:
+        return None
+    related = Visit.objects.select_related("challenge", "link", "seat__game__challenge")
+    return related.filter(pk=visit_id).first()
+
+
+def _earlier_visit(request: HttpRequest, link: JoinLink) -> Visit | None:
+    if link.single_use:
+        return link.visits.first()
+    visit = _visit(request.COOKIES.get(_VISIT_COOKIE, ""))
+    return admission.latest(visit) if visit and visit.link_id == link.pk else None
+
+
+def _instructions(request: HttpRequest, link: JoinLink, earlier: Visit | None) -> HttpResponse:
+    challenge = link.challenge
+    tasks = challenge.playable_tasks()
+    if link.task_id is not None:
+        tasks = tasks.filter(pk=link.task_id)
+    roles = list(challenge.tournament.roles.all())
+    for_people = [role for role in roles if role.pk != challenge.agent_role_id]
+    context = {
+        "challenge": challenge,
+        "roles": roles,
+        "role": for_people[0] if len(for_people) == 1 else link.role,
+        "engines": list(tasks.order_by("engine").values_list("engine", flat=True).distinct()),
+        "action": f"{link.get_absolute_url()}?arrival={admission.new_arrival()}",
+        "resume_url": earlier.get_absolute_url() if earlier else None,
+    }
+    return render(request, "live/instructions.html", context)
+
+
+def _client(visit: Visit) -> dict[str, str]:
+    seat: Seat | None = visit.seat
+    if seat is None:
+        return {
+            "socketUrl": tickets.LOBBY_PATH,
+            "ticket": visit.ticket,
+            "leaveUrl": reverse("live:leave", args=[visit.ticket]),
+        }
+    client = {
+        "socketUrl": tickets.room_path(seat.game_id),
+        "ticket": tickets.for_seat(seat.game_id, str(seat.role_id), visit.pk),
+    }
+    if not visit.blind and seat.game.agent_service is not None:
+        client["agentName"] = seat.game.agent_service.agent_name
+    return client
+
+
+def _exit(request: HttpRequest, words: Farewell, status: int = 200, **onward: Any) -> HttpResponse:
+    return render(request, "live/exit.html", {**words._asdict(), **onward}, status=status)
