@@ -84,14 +84,19 @@ def store_files(task_id: str) -> None:
         blobs.write(blobs.TASKDATA, f"{task_id}/{name}", content)
 
 
+def fingerprint(definition: TaskDefinition) -> str:
+    """The same for two tasks that differ in nothing but their state."""
+    stateless = dump_task(definition) | {"state": None}
+    return hashlib.sha256(msgspec.json.encode(stateless, order="sorted")).hexdigest()
+
+
 def _filled(task: Task, definition: TaskDefinition) -> Task:
     task.name = definition.name
     task.state = definition.state.value
     task.engine = definition.engine
     task.document = dump_task(definition)
     task.definition = definition
-    stateless = msgspec.json.encode(task.document | {"state": None}, order="sorted")
-    task.fingerprint = hashlib.sha256(stateless).hexdigest()
+    task.fingerprint = fingerprint(definition)
     return task
 
 

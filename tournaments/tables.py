@@ -1,10 +1,77 @@
-"""CSV as spreadsheets read it."""
+"""CSV as spreadsheets read and save it."""
 
 import csv
 import io
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
+from charset_normalizer import from_bytes
+
+MAX_TABLE_BYTES = 32 * 1024 * 1024
+MAX_ROWS = 200_000
+
+_SEPARATORS = ",;\t|"
+_SAMPLE_CHARACTERS = 64 * 1024
 _FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+class UnreadableTable(ValueError):
+    pass
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+
+def read_rows(data: bytes) -> list[Row]:
+    """The rows that hold anything, with their cells trimmed."""
+    if len(data) > MAX_TABLE_BYTES:
+        raise UnreadableTable(f"The file is larger than {MAX_TABLE_BYTES >> 20} MiB.")
+    decoded = from_bytes(data).best()
+    if decoded is None or data.startswith(b"PK\x03\x04"):
+        raise UnreadableTable("This is not a text file. Save the sheet as CSV.")
+    text = str(decoded)
+    separator = max(_SEPARATORS, key=lambda each: _regularity(text[:_SAMPLE_CHARACTERS], each))
+    rows = []
+    for row in _rows(text, separator, strict=True):
+        rows.append(row)
+        if len(rows) > MAX_ROWS:
+            raise UnreadableTable(f"The file has more than {MAX_ROWS:,} rows.")
+    if not rows:
+        raise UnreadableTable("The file is empty.")
+    return rows
+
+
+def read_records(
+    data: bytes, required: Sequence[str], optional: Sequence[str] = ()
+) -> list[tuple[int, dict[str, str]]]:
+    """Each row below the header, with its line, keyed by the column names as given here."""
+    rows = read_rows(data)
+    needed = set(map(column_key, required))
+    header = max(rows[:100], key=lambda row: len(needed & set(map(column_key, row.cells))))
+    keys = [column_key(cell) for cell in header.cells]
+    if missing := [name for name in required if column_key(name) not in keys]:
+        raise UnreadableTable(f"The header has no column {', '.join(missing)}.")
+    names = [name for name in (*required, *optional) if column_key(name) in keys]
+    if doubled := [name for name in names if keys.count(column_key(name)) > 1]:
+        raise UnreadableTable(f"The header has the column {doubled[0]} twice.")
+    columns = {name: keys.index(column_key(name)) for name in names}
+    return [
+        (row.line, {name: row.cell(column) for name, column in columns.items()})
+        for row in rows
+        # Files that were joined together repeat their header.
+        if row.line > header.line and row.cells != header.cells
+    ]
+
+
+def column_key(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).casefold()
 
 
 def csv_chunks(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
@@ -27,3 +94,23 @@ def _as_text(value: object) -> object:
     if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS):
         return f"'{value}"
     return value
+
+
+def _rows(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            trimmed = [cell.strip() for cell in cells]
+            if any(trimmed):
+                yield Row(line, trimmed)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        if strict:
+            raise UnreadableTable(f"Line {line} cannot be read: {error}.") from error
+
+
+def _regularity(sample: str, separator: str) -> tuple[int, int]:
+    """How many rows a separator splits alike. `csv.Sniffer` is misled by a title row."""
+    widths = Counter(len(row.cells) for row in _rows(sample, separator, strict=False))
+    return max(((rows, width) for width, rows in widths.items() if width > 1), default=(0, 0))

@@ -1,0 +1,98 @@
+"""A whole challenge as one JSON document, in upstream's shape."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+from uuid import UUID
+
+import msgspec
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+
+from games import archives, counts, eventstore
+from games.models import Game
+from tasks.models import Challenge
+from tournaments import blobs, owed
+from tournaments.models import Job
+
+SAVE = "games.save_download"
+
+
+def downloadable_games(challenge: Challenge) -> QuerySet[Game]:
+    """Every real game that has an event, finished or not, unless it was excluded."""
+    games = Game.objects.filter(challenge=challenge, purpose=Game.Purpose.REAL, excluded=False)
+    return games.filter(event_count__gt=0)
+
+
+def challenge_chunks(
+    challenge: Challenge, progress: Callable[[int, int], object] | None = None
+) -> Iterator[bytes]:
+    """Read from the log one game at a time, so it is current and its size does not matter."""
+    games = downloadable_games(challenge)
+    total = games.count()
+    played = games.order_by("task_id").values_list("task", flat=True).distinct()
+    key = "agentChallenge" if challenge.has_agents else "humanChallenge"
+    yield f'{{"{key}":'.encode() + msgspec.json.encode(describe(challenge))
+    yield f',"tournaments":[{{"id":"{challenge.tournament_id}","tasks":['.encode()
+    done = 0
+    for task_number, task_id in enumerate(played):
+        yield f'{"," if task_number else ""}{{"id":"{task_id}","games":['.encode()
+        game_ids = games.filter(task=task_id).order_by("created", "pk").values_list("pk", flat=True)
+        for game_number, game_id in enumerate(game_ids):
+            archive = archives.render(game_id, eventstore.bodies(game_id))
+            yield b"," + archive if game_number else archive
+            done += 1
+            if progress is not None:
+                progress(done, total)
+        yield b"]}"
+    yield b"]}]}"
+
+
+def describe(challenge: Challenge) -> dict[str, Any]:
+    collected: dict[str, Any] = _collected(challenge)
+    described = {
+        "id": challenge.pk,
+        "teamId": challenge.tournament.team_id,
+        "tournamentId": challenge.tournament_id,
+        "name": challenge.name,
+        "state": challenge.state,
+        "created": challenge.created,
+        "updated": challenge.updated,
+        "ended": challenge.ended,
+        "dataCollectionInfo": collected,
+    }
+    if not challenge.has_agents:
+        return described | {"taskIds": list(challenge.tasks.values_list("pk", flat=True))}
+    service_ids = challenge.agent_services.values_list("pk", flat=True)  # type: ignore[attr-defined]
+    collected["agentIdToAgentDataCollectionInfo"] = {
+        service_id: _collected(challenge, service_id) for service_id in service_ids
+    }
+    return described | {
+        "humanChallengeIds": list(challenge.human_challenges.values_list("pk", flat=True)),
+        "tournamentRoleIdSupported": challenge.agent_role_id,
+        "dataPreparationScriptsUrl": challenge.data_preparation_scripts_url or None,
+        "dataSetUrl": challenge.data_set_url or None,
+    }
+
+
+def blob_name(challenge: Challenge) -> str:
+    return f"tournaments/{challenge.tournament_id}/challenges/{challenge.pk}.json"
+
+
+def start_saving(challenge: Challenge, user: User | None) -> Job:
+    title = f"Download of {challenge.name}"
+    team = challenge.tournament.team
+    return owed.start_action(SAVE, title, team=team, user=user, challenge_id=str(challenge.pk))
+
+
+def save(challenge: Challenge, progress: Callable[[int, int], object] | None = None) -> None:
+    """Write the download to the `challengedata` container, over any earlier one."""
+    chunks = challenge_chunks(challenge, progress)
+    blobs.write_chunks(blobs.CHALLENGEDATA, blob_name(challenge), chunks)
+
+
+def _collected(challenge: Challenge, service_id: UUID | None = None) -> dict[str, Any]:
+    by_task = {
+        task_id: {"gamesPlayed": count.played, "gamesWithTaskCompleted": count.completed}
+        for task_id, count in counts.by_task(challenge, service_id).items()
+    }
+    return {"taskIdToTaskDataCollectionInfo": by_task}

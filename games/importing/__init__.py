@@ -1,0 +1,1 @@
+"""Load a copy of upstream's storage."""

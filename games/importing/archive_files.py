@@ -1,0 +1,98 @@
+"""One game's archive on disk."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+from uuid import UUID
+
+import msgspec
+
+from greenlands.world.codes import Group, parse_guid
+from greenlands.world.envelope import Envelope, UnreadableEvent, open_envelope
+
+# A game of the IGLU 2022 evaluation has about 2 MB.
+MAX_ARCHIVE_BYTES = 256 * 1024 * 1024
+
+_PATH = re.compile(
+    r"tournaments/(?P<tournament>[^/]+)/(?:groupId/(?P<group>[^/]+)/)?"
+    r"tasks/(?P<task>[^/]+)/games/(?P<game>[^/]+)\.json$",
+    re.IGNORECASE,
+)
+
+
+class UnreadableArchive(ValueError):
+    pass
+
+
+class _Archive(msgspec.Struct):
+    events: list[msgspec.Raw]
+
+
+class _Ids(msgspec.Struct, rename="camel"):
+    game_id: object = None
+    task_id: object = None
+    tournament_id: object = None
+
+
+@dataclass(frozen=True)
+class ArchivedGame:
+    tournament_id: UUID
+    task_id: UUID
+    game_id: UUID
+    group: Group | None
+    bodies: list[bytes]
+    # Of those bodies that are events.
+    envelopes: list[Envelope]
+
+
+def read(path: Path) -> ArchivedGame:
+    """The ids come from the events, or else the path, whose colons Windows does not keep."""
+    bodies = _bodies(path)
+    envelopes = []
+    ids = _Ids()
+    for body in bodies:
+        try:
+            envelopes.append(open_envelope(body)[0])
+        except UnreadableEvent:
+            continue
+        if parse_guid(ids.game_id) is None:
+            ids = msgspec.json.decode(body, type=_Ids)
+    match = _PATH.search(unquote(path.as_posix()))
+    in_path = match.groupdict() if match else {}
+
+    def guid(name: str, in_events: object) -> UUID:
+        found = parse_guid(in_events) or parse_guid(in_path.get(name))
+        if found is None:
+            raise UnreadableArchive(f"Neither its events nor its path name a {name}.")
+        return found
+
+    groups = [*(envelope.group_id for envelope in envelopes), in_path.get("group")]
+    return ArchivedGame(
+        tournament_id=guid("tournament", ids.tournament_id),
+        task_id=guid("task", ids.task_id),
+        game_id=guid("game", ids.game_id),
+        group=next(filter(None, map(Group.parse, groups)), None),
+        bodies=bodies,
+        envelopes=envelopes,
+    )
+
+
+def _bodies(path: Path) -> list[bytes]:
+    try:
+        if path.stat().st_size > MAX_ARCHIVE_BYTES:
+            raise UnreadableArchive(f"It is larger than {MAX_ARCHIVE_BYTES >> 20} MiB.")
+        data = path.read_bytes()
+        # Upstream's oldest files are bare arrays.
+        shape = _Archive | list[msgspec.Raw]
+        archive = msgspec.json.decode(data.decode(json.detect_encoding(data)), type=shape)
+    except OSError as error:
+        raise UnreadableArchive(f"{error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise UnreadableArchive(f"It is not UTF-8 (byte {error.start}).") from error
+    except RecursionError as error:
+        raise UnreadableArchive("It is nested too deeply.") from error
+    except msgspec.DecodeError as error:
+        raise UnreadableArchive(f"It is not a game's archive: {error}.") from error
+    return [bytes(raw) for raw in (archive if isinstance(archive, list) else archive.events)]

@@ -1,0 +1,156 @@
+"""Load `taskdata/` and `gamedata/`, keeping every id. Loading them again adds nothing."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+
+from games import lifecycle, log
+from games.importing import archive_files, setting
+from games.importing.archive_files import ArchivedGame, UnreadableArchive
+from games.importing.survey import TournamentSurvey
+from games.models import Game
+from greenlands.world.clock import parse_time, to_datetime
+from greenlands.world.codes import parse_guid
+from greenlands.world.findings import InvalidTask
+from greenlands.world.task import TaskState
+from greenlands.world.taskfile import parse_task
+from tasks import publishing
+from tasks.importing import taskdata
+from tasks.importing.files import in_folder
+from tasks.importing.items import Item
+from tasks.models import Challenge, Task
+from tournaments.models import Team, Tournament
+
+Progress = Callable[[Iterable[Any], str], Iterable[Any]]
+
+
+@dataclass
+class Loaded:
+    new_task_ids: list[UUID] = field(default_factory=list)
+    game_ids: list[UUID] = field(default_factory=list)
+    new_games: int = 0
+    new_events: int = 0
+    # What could not be loaded, and what was left out for good reason.
+    problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def load(folder: Path, team: Team | None, progress: Progress) -> Loaded:
+    """Settling the games and storing the tasks' files is left owed."""
+    loaded = Loaded()
+    surveys: dict[UUID, TournamentSurvey] = defaultdict(TournamentSurvey)
+    readable = []
+    # Archives are read twice, since together they may not fit in memory.
+    archives = [name for name in in_folder(folder / "gamedata") if name.suffix.lower() == ".json"]
+    for name in progress(archives, "Reading games"):
+        try:
+            game = archive_files.read(folder / "gamedata" / name)
+        except UnreadableArchive as error:
+            loaded.problems.append(f"gamedata/{name}: {error}")
+        else:
+            surveys[game.tournament_id].note(game)
+            readable.append(name)
+
+    _load_tasks(folder / "taskdata", surveys, team, loaded, progress)
+    for tournament_id, survey in surveys.items():
+        tournament = setting.ensure_tournament(tournament_id, survey, team)
+        for group, challenge in survey.challenges.items():
+            setting.ensure_challenge(tournament, group, challenge)
+
+    for name in progress(readable, "Loading games"):
+        if problem := _load_game(archive_files.read(folder / "gamedata" / name), loaded):
+            loaded.problems.append(f"gamedata/{name}: {problem}")
+    return loaded
+
+
+def _load_tasks(
+    folder: Path,
+    surveys: dict[UUID, TournamentSurvey],
+    team: Team | None,
+    loaded: Loaded,
+    progress: Progress,
+) -> None:
+    files = in_folder(folder)
+    for name in progress(taskdata.task_folders(files), "Loading tasks"):
+        item = taskdata.read_task(files, name, PurePosixPath("taskdata") / name)
+        if item.problems or item.id is None:
+            reasons = "; ".join(map(str, item.problems)) or "The folder's name is not a task's id."
+            loaded.problems.append(f"{item.source}: {reasons}")
+        elif not Task.objects.filter(pk=item.id).exists():
+            role_ids = _roles_named_in(item.document)
+            tournament_id = _owner(item.id, role_ids, surveys)
+            if tournament_id is None:
+                note = "No game says which tournament it is in. Bring it in with import_tasks."
+                loaded.notes.append(f"{item.source}: {note}")
+                continue
+            surveys[tournament_id].role_ids |= dict.fromkeys(role_ids)
+            tournament = setting.ensure_tournament(tournament_id, surveys[tournament_id], team)
+            _load_task(tournament, item, loaded)
+
+
+def _load_task(tournament: Tournament, item: Item, loaded: Loaded) -> None:
+    try:
+        definition = parse_task(item.document, tournament.core_roles()).definition
+    except InvalidTask as error:
+        loaded.problems.append(f"{item.source}: {error}")
+        return
+    definition.state = TaskState.PUBLISHED
+    loaded.new_task_ids.append(publishing.create(tournament, definition, item.id).pk)
+
+
+def _roles_named_in(document: Any) -> list[UUID]:
+    try:
+        parse_task(document, roles=[])
+    except InvalidTask as error:
+        return list(filter(None, map(parse_guid, error.findings.unknown_roles)))
+    return []
+
+
+def _owner(
+    task_id: UUID, role_ids: list[UUID], surveys: dict[UUID, TournamentSurvey]
+) -> UUID | None:
+    """The tournament that played the task or, failing that, the only one that it could be in."""
+    played = [key for key, survey in surveys.items() if task_id in survey.task_ids]
+    fitting = [key for key, survey in surveys.items() if survey.role_ids.keys() >= set(role_ids)]
+    if played:
+        return played[0]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+@transaction.atomic
+def _load_game(archived: ArchivedGame, loaded: Loaded) -> str | None:
+    """Gives what went wrong, if anything did."""
+    tasks = Task.objects.brief().filter(pk=archived.task_id, tournament=archived.tournament_id)
+    task = tasks.first()
+    if task is None:
+        return f"Its task {archived.task_id} is not in taskdata, or could not be loaded."
+    game = Game.objects.filter(pk=archived.game_id).first()
+    if game is None:
+        game = _create_game(archived, task)
+        loaded.new_games += 1
+    receipt = log.append(archived.bodies, origin="import_games")
+    game.refresh_from_db()
+    lifecycle.close(game)
+    loaded.game_ids.append(game.pk)
+    loaded.new_events += receipt.accepted
+    if receipt.rejected:
+        count, first = len(receipt.rejected), receipt.rejected[0]
+        return f"{count} events went to the rejects table. Event {first.index}: {first.reason}"
+    return None
+
+
+def _create_game(archived: ArchivedGame, task: Task) -> Game:
+    challenge = None
+    if archived.group is not None:
+        challenges = Challenge.objects.filter(tournament=task.tournament_id)
+        challenge = challenges.filter(pk=archived.group.challenge_id).first()
+    game = lifecycle.create(task, challenge, id=archived.game_id)
+    times = (parse_time(envelope.produced_at_datetime) for envelope in archived.envelopes)
+    if first := next(filter(None, times), None):
+        Game.objects.filter(pk=game.pk).update(created=to_datetime(first))
+    return game

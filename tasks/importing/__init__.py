@@ -1,0 +1,1 @@
+"""Bring tasks in from JSON files, zips, upstream's storage and the IGLU dataset."""

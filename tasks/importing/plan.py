@@ -1,0 +1,144 @@
+"""Say what an import would do, then do it."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from uuid import UUID
+
+from django.db import transaction
+
+from greenlands.world.findings import Finding, InvalidTask
+from greenlands.world.roles import Role
+from greenlands.world.task import TaskDefinition, TaskState
+from greenlands.world.taskfile import parse_task
+from tasks import publishing
+from tasks.importing import iglu
+from tasks.importing.items import Item
+from tasks.models import Task
+from tournaments.models import Tournament
+
+_BATCH = 200
+
+
+class Verdict(StrEnum):
+    ADD = "add"
+    KNOWN = "known"
+    SKIP = "skip"
+    REFUSE = "refuse"
+
+
+@dataclass
+class Entry:
+    """For a skipped item, `problems` holds the reason."""
+
+    source: str
+    name: str
+    verdict: Verdict
+    problems: list[Finding] = field(default_factory=list)
+    warnings: list[Finding] = field(default_factory=list)
+    definition: TaskDefinition | None = None
+    fingerprint: str = ""
+    id: UUID | None = None
+
+
+@dataclass
+class Plan:
+    tournament: Tournament
+    publish: bool
+    entries: list[Entry] = field(default_factory=list)
+    # As the files spell them, for the researcher to map.
+    unknown_roles: list[str] = field(default_factory=list)
+
+    def having(self, verdict: Verdict) -> list[Entry]:
+        return [entry for entry in self.entries if entry.verdict is verdict]
+
+    @property
+    def to_add(self) -> list[Entry]:
+        return self.having(Verdict.ADD)
+
+
+def preview(
+    tournament: Tournament,
+    items: Iterable[Item],
+    publish: bool = False,
+    role_map: Mapping[str, str] | None = None,
+) -> Plan:
+    """Nothing is written. A task that the tournament has, or that came earlier, is known."""
+    plan = Plan(tournament, publish)
+    roles = tournament.core_roles()
+    mapping = iglu.usual_mapping(roles) | dict(role_map or {})
+    seen = set(tournament.tasks.values_list("fingerprint", flat=True))
+    for item in items:
+        entry = _entry(item, roles, mapping, plan)
+        if entry.fingerprint in seen:
+            entry.verdict = Verdict.KNOWN
+            entry.definition = None
+        elif entry.definition is not None:
+            seen.add(entry.fingerprint)
+        plan.entries.append(entry)
+    return plan
+
+
+def carry_out(plan: Plan, progress: Callable[[int, int], object] | None = None) -> list[Task]:
+    """Add the plan's new tasks, each whole or not at all. If it is cut short, run it again.
+
+    With `publish`, drafts that an earlier import left are published too.
+    """
+    entries = plan.to_add
+    added: list[UUID] = []
+    for start in range(0, len(entries), _BATCH):
+        added += _add(plan.tournament, entries[start : start + _BATCH])
+        if progress is not None:
+            progress(min(start + _BATCH, len(entries)), len(entries))
+    if plan.publish:
+        known = {entry.fingerprint for entry in plan.having(Verdict.KNOWN)}
+        for draft in plan.tournament.tasks.brief().filter(state=TaskState.DRAFT):
+            if draft.fingerprint in known:
+                publishing.publish(draft)
+    tasks = plan.tournament.tasks.brief().in_bulk(added)
+    return [tasks[task_id] for task_id in added]
+
+
+def _entry(item: Item, roles: list[Role], mapping: Mapping[str, str], plan: Plan) -> Entry:
+    if item.skipped is not None:
+        return Entry(item.source, "", Verdict.SKIP, problems=[Finding("", item.skipped)])
+    if item.problems:
+        return Entry(item.source, "", Verdict.REFUSE, problems=item.problems)
+    try:
+        parsed = parse_task(item.document, roles, mapping)
+    except InvalidTask as error:
+        findings = error.findings
+        plan.unknown_roles = list(dict.fromkeys([*plan.unknown_roles, *findings.unknown_roles]))
+        name = item.document.get("name") if isinstance(item.document, dict) else None
+        name = name if isinstance(name, str) and name.isprintable() else ""
+        return Entry(item.source, name[:200], Verdict.REFUSE, findings.problems, findings.warnings)
+    definition = parsed.definition
+    if plan.publish:
+        definition.state = TaskState.PUBLISHED
+    return Entry(
+        item.source,
+        definition.name,
+        Verdict.ADD,
+        warnings=parsed.warnings,
+        definition=definition,
+        fingerprint=publishing.fingerprint(definition),
+        id=item.id,
+    )
+
+
+@transaction.atomic
+def _add(tournament: Tournament, entries: list[Entry]) -> list[UUID]:
+    # The lock, and looking again, keep two imports of one file from both adding it.
+    Tournament.objects.select_for_update(no_key=True).get(pk=tournament.pk)
+    stored = tournament.tasks.filter(fingerprint__in=[entry.fingerprint for entry in entries])
+    known = set(stored.values_list("fingerprint", flat=True))
+    wanted_ids = [entry.id for entry in entries if entry.id is not None]
+    taken = set(Task.objects.filter(pk__in=wanted_ids).values_list("pk", flat=True))
+    tasks = []
+    for entry in entries:
+        if entry.definition is not None and entry.fingerprint not in known:
+            free_id = None if entry.id in taken else entry.id
+            tasks.append(publishing.new_task(tournament, entry.definition, free_id))
+            taken.add(tasks[-1].pk)
+    publishing.add(tasks)
+    return [task.pk for task in tasks]

@@ -1,0 +1,92 @@
+"""Find the would-be tasks in whatever a researcher brings."""
+
+import functools
+import io
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from greenlands.world.findings import InvalidTask
+from greenlands.world.taskfile import read_json
+from tasks.importing import iglu, taskdata
+from tasks.importing.files import JSON_SUFFIXES, in_folder, in_zip, read_file
+from tasks.importing.items import Files, Item
+
+
+def read_paths(paths: Iterable[Path]) -> Iterator[Item]:
+    for path in paths:
+        if path.is_dir():
+            yield from _read_tree(in_folder(path), PurePosixPath(path.resolve().name))
+        elif path.suffix.lower() == ".zip":
+            yield from _read_zip(path.name, path)
+        else:
+            yield from _read_json_file(str(path), functools.partial(read_file, path))
+
+
+def read_uploads(files: Iterable[tuple[str, bytes]]) -> list[Item]:
+    items: list[Item] = []
+    for name, content in files:
+        if name.lower().endswith(".zip") or content.startswith(b"PK\x03\x04"):
+            items += _read_zip(name, io.BytesIO(content))
+        else:
+            items += _read_json_file(name, functools.partial(bytes, content))
+    return items
+
+
+def read_documents(source: str, parsed: Any) -> list[Item]:
+    """Parsed JSON that holds one task or a list of them."""
+    if not isinstance(parsed, list):
+        return [Item(source, parsed)]
+    if not parsed:
+        return [Item.unreadable(source, "The list holds no tasks.")]
+    return [Item(f"{source}[{index}]", document) for index, document in enumerate(parsed)]
+
+
+def _read_json_file(source: str, read: Callable[[], bytes]) -> list[Item]:
+    try:
+        return read_documents(source, read_json(read()))
+    except InvalidTask as error:
+        return [Item(source, problems=error.findings.problems)]
+
+
+def _read_zip(source: str, file: Path | io.BytesIO) -> Iterator[Item]:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            yield from _read_tree(in_zip(archive), PurePosixPath(source), zipped=True)
+    except (zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError, OSError) as error:
+        yield Item.unreadable(source, f"It cannot be read as a zip: {error}.")
+    except InvalidTask as error:
+        yield Item(source, problems=error.findings.problems)
+
+
+def _read_tree(files: Files, root: PurePosixPath, *, zipped: bool = False) -> Iterator[Item]:
+    datasets = [name.parent for name in files if name.name == iglu.INDEX_FILE]
+    task_folders = taskdata.task_folders(files)
+    claimed = {*datasets, *task_folders}
+    loose = [
+        name
+        for name in files
+        if name.suffix.lower() in (*JSON_SUFFIXES, ".zip") and claimed.isdisjoint(name.parents)
+    ]
+    if not (claimed or loose):
+        yield Item.unreadable(str(root), "It holds no task files.")
+    for folder in datasets:
+        yield from iglu.read_dataset(files, folder, str(root / folder))
+    for folder in task_folders:
+        yield taskdata.read_task(files, folder, root / folder)
+    for name in loose:
+        source = str(root / name)
+        if name.suffix.lower() != ".zip":
+            yield from _read_json_file(source, files[name])
+        elif zipped:
+            yield Item.unreadable(source, "A zip inside a zip is not opened. Bring it by itself.")
+        else:
+            yield from _read_zip_in_folder(source, files[name])
+
+
+def _read_zip_in_folder(source: str, read: Callable[[], bytes]) -> Iterator[Item]:
+    try:
+        yield from _read_zip(source, io.BytesIO(read()))
+    except InvalidTask as error:
+        yield Item(source, problems=error.findings.problems)
