@@ -105,7 +105,8 @@ class CompletionCode:
         """Read a code as people paste it, or raise MalformedCode with a hint."""
         if len(pasted) > MAX_PASTE_LENGTH:
             raise MalformedCode("This is far too long for a completion code.")
-        compact = "".join(unquote(pasted).split())
+        # Mail and chat programs break long lines with spaces, and with characters that do not show.
+        compact = "".join(filter(str.isprintable, unquote(pasted))).replace(" ", "")
         code = _CODE.search(compact)
         if code is None:
             raise MalformedCode(_hint(compact))
