@@ -5,6 +5,9 @@ from uuid import UUID
 
 from games.models import Game
 
+# The job that deletes an archive, whose name is its key, unless a game still has it.
+DELETE = "games.delete_archive"
+
 
 def name_of(game: Game) -> str:
     group = f"groupId/{game.group_id}/" if game.group_id else ""

@@ -1,91 +1,126 @@
-"""The event table, in plain SQL where the ORM would be several times slower."""
+"""The event table, in plain SQL where the ORM would be several times slower.
+
+A game is named here by its key, the 32 hex digits of its id: making and hashing `UUID` objects
+would cost as much as storing the events.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Collection, Mapping
+from typing import Any
 from uuid import UUID
 
+import msgspec
 from django.db import connection
 from django.utils import timezone
 
-from games.models import Event, Game
+from games.models import Event
 from greenlands.world.clock import parse_time
 from greenlands.world.envelope import Envelope
 from greenlands.world.replay import in_archive_order
 
-_IDS_IN_A_QUERY = 500
 
-
-class Arrival(NamedTuple):
+class Arrival(msgspec.Struct, gc=False):
     position: int
     envelope: Envelope
     text: str
 
 
-class Head(NamedTuple):
+class Head(msgspec.Struct, frozen=True, eq=False, gc=False):
     """What the log knows of a game when it starts to write."""
 
-    game_id: UUID
-    team_id: UUID
+    key: str
+    tournament: str
     host: str
     status: str
     event_count: int
     group_id: str
 
+    @property
+    def game_id(self) -> UUID:
+        return UUID(self.key)
 
-def lock_games(game_ids: Iterable[UUID]) -> dict[UUID, Head]:
+
+# Each statement takes its rows as one JSON value, which both databases can unpack.
+_HEAD = "host, status, event_count, group_id"
+_LOCK = {
+    "sqlite": f"""
+        SELECT id, tournament_id, {_HEAD} FROM games_game
+        WHERE id IN (SELECT value FROM json_each(%s))
+    """,
     # Locking in one order keeps two writers from deadlocking.
-    games = Game.objects.filter(pk__in=game_ids).order_by("pk").select_for_update(of=["self"])
-    rows = games.values_list("pk", "tournament__team", "host", "status", "event_count", "group_id")
-    return {row[0]: Head(*row) for row in rows}
+    "postgresql": f"""
+        SELECT encode(uuid_send(id), 'hex'), tournament_id::text, {_HEAD} FROM games_game
+        WHERE id = ANY(ARRAY(SELECT json_array_elements_text(%s)::uuid))
+        ORDER BY id FOR NO KEY UPDATE
+    """,
+}
+_FIND = {
+    "sqlite": """
+        SELECT wanted.key, event_id, body, erased
+        FROM json_each(%s) wanted CROSS JOIN json_each(wanted.value) ids CROSS JOIN games_event
+        WHERE game_id = wanted.key AND event_id = ids.value
+    """,
+    # The limit keeps the planner to one index look-up an event, whatever its statistics say.
+    "postgresql": """
+        SELECT wanted.key, event_id, body, erased
+        FROM json_each(%s) wanted, json_array_elements_text(wanted.value) ids, LATERAL (
+            SELECT * FROM games_event
+            WHERE game_id = wanted.key::uuid AND event_id = ids.value LIMIT 1
+        ) found
+    """,
+}
+_MARK = {
+    "sqlite": """
+        UPDATE games_game SET event_count = marks.value, last_heard = %s, revision = revision + 1
+        FROM json_each(%s) marks WHERE games_game.id = marks.key
+    """,
+    "postgresql": """
+        UPDATE games_game
+        SET event_count = marks.value::integer, last_heard = %s, revision = revision + 1
+        FROM json_each_text(%s) marks WHERE id = marks.key::uuid
+    """,
+}
+_COLUMNS = "games_event (game_id, number, event_id, time_ns, body)"
 
 
-def stored_bodies(by_game: Mapping[UUID, list[Arrival]]) -> dict[UUID, dict[str, str | None]]:
+def lock_games(keys: Collection[str]) -> dict[str, Head]:
+    return {row[0]: Head(*row) for row in _select(_LOCK, list(keys))}
+
+
+def stored_bodies(by_game: Mapping[str, list[Arrival]]) -> dict[str, dict[str, str | None]]:
     """Those of the arriving ids that each game already has. An erased event's body is None."""
-    pairs = [
-        (_key(game_id), arrival.envelope.id)
-        for game_id, arrivals in by_game.items()
-        for arrival in arrivals
-    ]
-    known: dict[UUID, dict[str, str | None]] = defaultdict(dict)
-    with connection.cursor() as cursor:
-        for start in range(0, len(pairs), _IDS_IN_A_QUERY):
-            batch = pairs[start : start + _IDS_IN_A_QUERY]
-            values = ", ".join(["(%s, %s)"] * len(batch))
-            cursor.execute(
-                f"WITH wanted (game_id, event_id) AS (VALUES {values}) "
-                "SELECT e.game_id, e.event_id, e.body, e.erased FROM wanted "
-                "JOIN games_event e ON e.game_id = wanted.game_id AND e.event_id = wanted.event_id",
-                [value for pair in batch for value in pair],
-            )
-            for game_id, event_id, body, erased in cursor.fetchall():
-                known[UUID(str(game_id))][event_id] = None if erased else body
+    wanted = {key: [each.envelope.id for each in arrivals] for key, arrivals in by_game.items()}
+    known: dict[str, dict[str, str | None]] = defaultdict(dict)
+    for key, event_id, body, erased in _select(_FIND, wanted):
+        known[key][event_id] = None if erased else body
     return known
 
 
 def write(fresh: Mapping[Head, list[Arrival]]) -> None:
-    """Number and store new events, and move each game's high-water mark."""
+    """Number and store new events, and move each game's high-water mark.
+
+    Raises IntegrityError if a game already has one of the ids.
+    """
     if not fresh:
         return
+    rows = [
+        (head.key, number, new.envelope.id, parse_time(new.envelope.produced_at_datetime), new.text)
+        for head, arrivals in fresh.items()
+        for number, new in enumerate(arrivals, head.event_count + 1)
+    ]
+    marks = {head.key: head.event_count + len(arrivals) for head, arrivals in fresh.items()}
     now = connection.ops.adapt_datetimefield_value(timezone.now())
-    rows = []
-    marks = []
-    for head, arrivals in fresh.items():
-        key = _key(head.game_id)
-        for number, (_, envelope, text) in enumerate(arrivals, start=head.event_count + 1):
-            rows.append((key, number, envelope.id, parse_time(envelope.produced_at_datetime), text))
-        marks.append((head.event_count + len(arrivals), now, key))
     with connection.cursor() as cursor:
-        cursor.executemany(
-            "INSERT INTO games_event (game_id, number, event_id, time_ns, body) "
-            "VALUES (%s, %s, %s, %s, %s)",
-            rows,
-        )
-        cursor.executemany(
-            "UPDATE games_game SET event_count = %s, last_heard = %s, revision = revision + 1 "
-            "WHERE id = %s",
-            marks,
-        )
+        if connection.vendor == "sqlite":
+            cursor.executemany(f"INSERT INTO {_COLUMNS} VALUES (%s, %s, %s, %s, %s)", rows)
+        else:
+            with (
+                connection.wrap_database_errors,
+                cursor.copy(f"COPY {_COLUMNS} FROM STDIN") as copy,
+            ):
+                for row in rows:
+                    copy.write_row(row)
+        cursor.execute(_MARK[connection.vendor], [now, _json(marks)])
 
 
 def timed_bodies(game_id: UUID, up_to: int | None = None) -> list[tuple[int | None, str]]:
@@ -93,7 +128,9 @@ def timed_bodies(game_id: UUID, up_to: int | None = None) -> list[tuple[int | No
     events = Event.objects.filter(game_id=game_id).order_by("number")
     if up_to is not None:
         events = events.filter(number__lte=up_to)
-    return list(events.values_list("time_ns", "body"))
+    with connection.cursor() as cursor:
+        cursor.execute(*events.values_list("time_ns", "body").query.sql_with_params())
+        return cursor.fetchall()
 
 
 def bodies(game_id: UUID) -> list[str]:
@@ -101,5 +138,13 @@ def bodies(game_id: UUID) -> list[str]:
     return in_archive_order(timed_bodies(game_id))
 
 
-def _key(game_id: UUID) -> UUID | str:
-    return game_id if connection.features.has_native_uuid_field else game_id.hex
+def _select(statements: dict[str, str], wanted: Collection[Any]) -> list[Any]:
+    if not wanted:
+        return []
+    with connection.cursor() as cursor:
+        cursor.execute(statements[connection.vendor], [_json(wanted)])
+        return cursor.fetchall()
+
+
+def _json(value: Any) -> str:
+    return msgspec.json.encode(value).decode()

@@ -1,10 +1,11 @@
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 
-from games import lifecycle, log, settlement
+from games import archives, downloads, lifecycle, log, settlement
 from games.milestones import SETTLE
 from games.models import Game, RejectedEvent
+from tasks.models import Challenge
 from tournaments import blobs, owed
 from tournaments.models import Job
 
@@ -14,10 +15,19 @@ def settle(run: owed.Run) -> None:
     settlement.settle(UUID(run.key))
 
 
-@owed.handler(lifecycle.DELETE_ARCHIVE)
+@owed.handler(archives.DELETE)
 def delete_archive(run: owed.Run) -> None:
     if not Game.objects.filter(archive_name=run.key).exists():
         blobs.delete(blobs.GAMEDATA, run.key)
+
+
+@owed.handler(downloads.SAVE)
+def save_download(run: owed.Run) -> dict[str, str]:
+    challenge = Challenge.objects.filter(pk=run.arguments["challenge_id"]).first()
+    if challenge is None:
+        raise owed.GiveUp("The challenge was deleted.")
+    downloads.save(challenge, run.progress)
+    return {"container": blobs.CHALLENGEDATA, "blob": downloads.blob_name(challenge)}
 
 
 @owed.chore
@@ -38,6 +48,10 @@ def owe_missed_settlements() -> None:
 @owed.chore
 def retry_early_events() -> None:
     """Events that came before their game was there."""
-    made_since = Game.objects.filter(pk=OuterRef("game_id"), created__gte=OuterRef("updated"))
+    game = Game.objects.filter(pk=OuterRef("game_id"))
+    # A sender that cannot reach the game would be refused again at every sweep.
+    promising = game.filter(
+        Q(tournament__team=OuterRef("team")) | Q(created__gte=OuterRef("updated"))
+    )
     early = RejectedEvent.objects.filter(cause=RejectedEvent.Cause.UNKNOWN_GAME)
-    log.retry(early.filter(Exists(made_since)))
+    log.retry(early.filter(Q(Exists(game), sender_team_ids__isnull=True) | Exists(promising)))

@@ -1,19 +1,21 @@
 """The one function that writes the event log."""
 
 import hashlib
+import itertools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from django.db import transaction
-from django.db.models import QuerySet
+from django.db import IntegrityError, transaction
+from django.db.models import F, QuerySet
 
 from agents import presence
 from agents.models import AgentService
 from games import eventstore, milestones
 from games.eventstore import Arrival, Head
-from games.models import Game, RejectedEvent
+from games.models import Event, Game, RejectedEvent
 from greenlands.world.clock import parse_time, to_datetime
 from greenlands.world.codes import parse_guid
 from greenlands.world.envelope import (
@@ -23,9 +25,16 @@ from greenlands.world.envelope import (
     open_envelope,
     same_event,
 )
+from tournaments import owed
 from tournaments.access import EVERY_TEAM, Actor, visible
+from tournaments.models import Tournament
 
 Cause = RejectedEvent.Cause
+
+# From this size on, a batch is first tried without looking for its ids, since most are new.
+_LARGE_BATCH = 100
+_RETRIED_AT_ONCE = 200
+_OUR_HOST = Game.Host.GREENLANDS.value
 
 
 @dataclass(frozen=True)
@@ -34,7 +43,6 @@ class Rejection:
     cause: Cause
     reason: str
     game_id: UUID | None = None
-    team_id: UUID | None = None
 
 
 @dataclass
@@ -51,70 +59,115 @@ def append(
 
     `hosted` is for our own game host, the only writer of its games.
     """
-    receipt = Receipt()
-    by_game, announcements = _sort_out(bodies, receipt)
-    with transaction.atomic():
-        heads = eventstore.lock_games(by_game)
-        known = eventstore.stored_bodies(by_game)
-        fresh: dict[Head, list[Arrival]] = {}
-        for game_id, arrivals in by_game.items():
-            head = heads.get(game_id)
-            if head is None or not sender.reaches(head.team_id):
-                _reject(arrivals, Cause.UNKNOWN_GAME, f"No game {game_id}.", game_id, None, receipt)
-            elif new := _unseen(head, arrivals, known[game_id], receipt):
-                if head.host == Game.Host.GREENLANDS and not hosted:
-                    reason = "Games that Greenlands hosts take no events from outside."
-                    _reject(new, Cause.HOSTED_HERE, reason, game_id, head.team_id, receipt)
-                else:
-                    fresh[head] = new
-                    receipt.accepted += len(new)
-        eventstore.write(fresh)
-        milestones.note(fresh)
-        for index, envelope in announcements:
-            _note_presence(index, envelope, sender, receipt)
-        receipt.rejected.sort(key=lambda rejection: rejection.index)
-        _keep_rejects(bodies, receipt.rejected, origin, sender)
-    return receipt
+    batch = _Batch(bodies, origin, sender, hosted)
+    if len(bodies) >= _LARGE_BATCH:
+        with suppress(IntegrityError):
+            return batch.store(expect_repeats=False)
+    return batch.store(expect_repeats=True)
 
 
 def retry(rejects: QuerySet[RejectedEvent]) -> int:
     """Offer rejected events to the log again, oldest first. Gives how many are now stored."""
     stored = 0
-    for reject_id in list(rejects.order_by("created").values_list("pk", flat=True)):
-        with transaction.atomic():
-            reject = RejectedEvent.objects.filter(pk=reject_id).first()
-            if reject is None:
-                continue
-            team_ids = reject.sender_team_ids
+    ids = list(rejects.order_by("created").values_list("pk", flat=True))
+    for start in range(0, len(ids), _RETRIED_AT_ONCE):
+        some = RejectedEvent.objects.filter(pk__in=ids[start : start + _RETRIED_AT_ONCE])
+        by_sender = itertools.groupby(
+            some.order_by("created"), lambda reject: (reject.origin, reject.sender_team_ids)
+        )
+        for (origin, team_ids), group in by_sender:
             sender = Actor(None if team_ids is None else {UUID(team) for team in team_ids})
-            if not append([bytes(reject.body)], origin=reject.origin, sender=sender).rejected:
-                reject.delete()
-                stored += 1
+            stored += _offer_again(list(group), origin, sender)
     return stored
 
 
-def _sort_out(
-    bodies: Sequence[bytes], receipt: Receipt
-) -> tuple[dict[UUID, list[Arrival]], list[tuple[int, Envelope]]]:
-    by_game: dict[UUID, list[Arrival]] = defaultdict(list)
-    announcements = []
-    for index, body in enumerate(bodies):
-        try:
-            envelope, text = open_envelope(body)
-        except UnreadableEvent as error:
-            receipt.rejected.append(Rejection(index, Cause.UNREADABLE, str(error)))
-            continue
-        if envelope.event_type == AGENT_IS_READY:
-            announcements.append((index, envelope))
-        elif game_id := parse_guid(envelope.game_id):
-            by_game[game_id].append(Arrival(index, envelope, text))
-        else:
-            receipt.rejected.append(Rejection(index, Cause.UNKNOWN_GAME, "gameId is not a GUID."))
-    return by_game, announcements
+@transaction.atomic
+def erase(game_id: UUID, rewrite: Callable[[str], str | None]) -> int:
+    """Replace each body for which `rewrite` gives new text, and have the archive follow.
+
+    The new text keeps the event's id and time. Gives the number of events that changed.
+    """
+    games = Game.objects.filter(pk=game_id)
+    if not eventstore.lock_games([game_id.hex]):
+        return 0
+    events = Event.objects.filter(game_id=game_id)
+    changed = 0
+    for number, body in list(events.values_list("number", "body")):
+        if (text := rewrite(body)) not in (None, body):
+            changed += events.filter(number=number).update(body=text, erased=True)
+    if changed:
+        games.update(revision=F("revision") + 1)
+        game = games.select_related("tournament__team").get()
+        # A game under way has an archive too, if the plugin has saved it.
+        if game.is_finished or game.archive_name:
+            owed.owe(milestones.SETTLE, game_id, team=game.tournament.team)
+    return changed
+
+
+class _Batch:
+    def __init__(self, bodies: Sequence[bytes], origin: str, sender: Actor, hosted: bool) -> None:
+        self.bodies = bodies
+        self.origin = origin
+        self.sender = sender
+        self.hosted = hosted
+        self.by_game: dict[str, list[Arrival]] = defaultdict(list)
+        self.announcements: list[Arrival] = []
+        self.unfiled: list[Rejection] = []
+        self._sort_out()
+
+    @transaction.atomic
+    def store(self, expect_repeats: bool) -> Receipt:
+        receipt = Receipt(rejected=list(self.unfiled))
+        heads = self._reachable(eventstore.lock_games(self.by_game))
+        closed = {key for key, head in heads.items() if head.host == _OUR_HOST and not self.hosted}
+        doubtful = heads if expect_repeats else closed
+        known = eventstore.stored_bodies({key: self.by_game[key] for key in doubtful})
+        fresh: dict[Head, list[Arrival]] = {}
+        for key, arrivals in self.by_game.items():
+            if (head := heads.get(key)) is None:
+                _reject(arrivals, Cause.UNKNOWN_GAME, f"No game {UUID(key)}.", key, receipt)
+            elif new := _unseen(key, arrivals, known[key], receipt):
+                if key in closed:
+                    reason = "Games that Greenlands hosts take no events from outside."
+                    _reject(new, Cause.HOSTED_HERE, reason, key, receipt)
+                else:
+                    fresh[head] = new
+                    receipt.accepted += len(new)
+        eventstore.write(fresh)
+        milestones.note(fresh)
+        # In one order, so that two writers cannot deadlock.
+        for arrival in sorted(self.announcements, key=lambda a: str(a.envelope.agent_service_id)):
+            _note_presence(arrival.position, arrival.envelope, self.sender, receipt)
+        if receipt.rejected:
+            receipt.rejected.sort(key=lambda rejection: rejection.index)
+            _keep_rejects(self.bodies, receipt.rejected, self.origin, self.sender)
+        return receipt
+
+    def _sort_out(self) -> None:
+        for index, body in enumerate(self.bodies):
+            try:
+                envelope, text = open_envelope(body)
+            except UnreadableEvent as error:
+                self.unfiled.append(Rejection(index, Cause.UNREADABLE, str(error)))
+                continue
+            if envelope.event_type == AGENT_IS_READY:
+                self.announcements.append(Arrival(index, envelope, text))
+            elif game_id := parse_guid(envelope.game_id):
+                self.by_game[game_id.hex].append(Arrival(index, envelope, text))
+            else:
+                self.unfiled.append(Rejection(index, Cause.UNKNOWN_GAME, "gameId is not a GUID."))
+
+    def _reachable(self, heads: dict[str, Head]) -> dict[str, Head]:
+        if self.sender.team_ids is None:
+            return heads
+        named = {name: UUID(name) for name in {head.tournament for head in heads.values()}}
+        tournaments = visible(Tournament.objects.filter(pk__in=named.values()), self.sender)
+        reached = set(tournaments.values_list("pk", flat=True))
+        return {key: head for key, head in heads.items() if named[head.tournament] in reached}
 
 
 def _unseen(
-    head: Head, arrivals: list[Arrival], known: dict[str, str | None], receipt: Receipt
+    key: str, arrivals: list[Arrival], known: dict[str, str | None], receipt: Receipt
 ) -> list[Arrival]:
     """`known` holds stored bodies by id, with None for one that was erased."""
     new = []
@@ -128,20 +181,24 @@ def _unseen(
             receipt.duplicates += 1
         else:
             reason = f"The game already has another event with the id {event_id}."
-            _reject([arrival], Cause.CONFLICT, reason, head.game_id, head.team_id, receipt)
+            _reject([arrival], Cause.CONFLICT, reason, key, receipt)
     return new
 
 
 def _reject(
-    arrivals: list[Arrival],
-    cause: Cause,
-    reason: str,
-    game_id: UUID,
-    team_id: UUID | None,
-    receipt: Receipt,
+    arrivals: Iterable[Arrival], cause: Cause, reason: str, key: str, receipt: Receipt
 ) -> None:
-    for arrival in arrivals:
-        receipt.rejected.append(Rejection(arrival.position, cause, reason, game_id, team_id))
+    game_id = UUID(key)
+    receipt.rejected += [Rejection(each.position, cause, reason, game_id) for each in arrivals]
+
+
+@transaction.atomic
+def _offer_again(rejects: list[RejectedEvent], origin: str, sender: Actor) -> int:
+    receipt = append([bytes(reject.body) for reject in rejects], origin=origin, sender=sender)
+    refused = {rejection.index for rejection in receipt.rejected}
+    stored = [reject.pk for index, reject in enumerate(rejects) if index not in refused]
+    RejectedEvent.objects.filter(pk__in=stored).delete()
+    return len(stored)
 
 
 def _note_presence(index: int, envelope: Envelope, sender: Actor, receipt: Receipt) -> None:
@@ -160,6 +217,9 @@ def _keep_rejects(
     bodies: Sequence[bytes], rejections: list[Rejection], origin: str, sender: Actor
 ) -> None:
     team_ids = None if sender.team_ids is None else sorted(map(str, sender.team_ids))
+    # A sender learns nothing of another team's game, and that team is not shown its events.
+    games = visible(Game.objects.filter(pk__in={each.game_id for each in rejections}), sender)
+    owners = dict(games.values_list("pk", "tournament__team"))
     rows = {}
     for rejection in rejections:
         body = bodies[rejection.index]
@@ -171,7 +231,7 @@ def _keep_rejects(
             reason=rejection.reason.replace("\x00", "\ufffd")[:500],
             origin=origin,
             game_id=rejection.game_id,
-            team_id=rejection.team_id or next(iter(team_ids or []), None),
+            team_id=owners.get(rejection.game_id) or next(iter(team_ids or []), None),
             sender_team_ids=team_ids,
         )
     RejectedEvent.objects.bulk_create(

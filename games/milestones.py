@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from uuid import UUID
 
+from django.db.models import QuerySet
+
 from agents.models import AgentService
 from games.eventstore import Arrival, Head
 from games.models import ENDINGS, Game, Seat
@@ -19,23 +21,31 @@ _JOINS = events.PlatformPlayerJoinsGameEvent.__name__
 _COMPLETED = events.PlatformTaskCompletedEvent.__name__
 _END = events.PlatformGameEndEvent.__name__
 _MILESTONES = frozenset([_JOINS, _COMPLETED, _END])
+_FOLLOW_THE_LOG = ("status", "completion_type", "group_id", "challenge_id", "agent_service_id")
 
 
 def note(fresh: Mapping[Head, list[Arrival]]) -> None:
     """Called in the transaction that stores the events, with their games locked."""
-    starting = [head.game_id for head in fresh if head.status == Game.Status.WAITING]
+    waiting, finished = Game.Status.WAITING.value, {status.value for status in Game.FINISHED}
+    starting = [head.key for head in fresh if head.status == waiting]
     if starting:
         Game.objects.filter(pk__in=starting).update(status=Game.Status.PLAYING)
-    due = {}
-    for head, arrivals in fresh.items():
-        finished = head.status in Game.FINISHED
-        if any(_matters(head, arrival.envelope) for arrival in arrivals):
-            game = Game.objects.get(pk=head.game_id)
-            _note_game(game, [arrival.envelope for arrival in arrivals])
-            finished = game.is_finished
-        if finished:
-            due[str(head.game_id)] = head.team_id
-    owed.owe_for_teams(SETTLE, due)
+    eventful = {
+        head.game_id: arrivals for head, arrivals in fresh.items() if _matter(head, arrivals)
+    }
+    due = [head.game_id for head in fresh if head.status in finished]
+    if eventful:
+        for game in Game.objects.filter(pk__in=eventful).select_related("challenge"):
+            _note_game(game, [arrival.envelope for arrival in eventful[game.pk]])
+            if game.is_finished:
+                due.append(game.pk)
+    if due:
+        owe_settlement(Game.objects.filter(pk__in=due))
+
+
+def owe_settlement(games: QuerySet[Game]) -> None:
+    teams = games.values_list("pk", "tournament__team")
+    owed.owe_for_teams(SETTLE, {str(game_id): team_id for game_id, team_id in teams})
 
 
 def affiliate(game: Game, envelopes: Iterable[Envelope]) -> None:
@@ -70,14 +80,20 @@ def seat(game: Game, role_ids: Iterable[object]) -> None:
         agents_seat.update(agent_service=game.agent_service_id)
 
 
-def _matters(head: Head, envelope: Envelope) -> bool:
-    if envelope.event_type in _MILESTONES:
-        return True
-    return not head.group_id and Group.parse(envelope.group_id) is not None
+def _matter(head: Head, arrivals: list[Arrival]) -> bool:
+    for arrival in arrivals:
+        envelope = arrival.envelope
+        if envelope.event_type in _MILESTONES:
+            return True
+        if not head.group_id and envelope.group_id and Group.parse(envelope.group_id):
+            return True
+    return False
 
 
 def _note_game(game: Game, envelopes: list[Envelope]) -> None:
-    if not game.group_id or game.agent_service_id is None:
+    before = [getattr(game, name) for name in _FOLLOW_THE_LOG]
+    lacks_agent = game.agent_service_id is None and game.challenge and game.challenge.has_agents
+    if not game.group_id or lacks_agent:
         affiliate(game, envelopes)
     from_host = [each for each in envelopes if each.source in (events.HOST_SOURCE, None)]
     for envelope in from_host:
@@ -85,5 +101,7 @@ def _note_game(game: Game, envelopes: list[Envelope]) -> None:
             game.status = Game.Status.ENDED
         elif envelope.event_type == _COMPLETED and str(envelope.completion_type) in ENDINGS:
             game.completion_type = envelope.completion_type
-    game.save()
-    seat(game, [envelope.role_id for envelope in from_host if envelope.event_type == _JOINS])
+    if before != [getattr(game, name) for name in _FOLLOW_THE_LOG]:
+        game.save(update_fields=[*_FOLLOW_THE_LOG, "updated"])
+    if joined := [envelope.role_id for envelope in from_host if envelope.event_type == _JOINS]:
+        seat(game, joined)

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from games import archives, eventstore, milestones
-from games.milestones import SETTLE
+from games.milestones import SETTLE, owe_settlement
 from games.models import Game, Settlement
 from greenlands.world.clock import SECOND, to_datetime
 from greenlands.world.engines import engine_of
@@ -49,37 +49,30 @@ def judge(game: Game) -> Judged:
 
 
 def settle(game_id: UUID) -> None:
-    """Call this through the `games.settle` job, whose lease keeps two runs apart."""
-    game = Game.objects.select_related("task", "tournament").filter(pk=game_id).first()
-    if game is None:
-        return
-    judged = judge(game)
-    milestones.affiliate(game, (open_envelope(body.encode())[0] for body in judged.bodies))
-    archive = archives.render(game.pk, judged.bodies)
-    former_name, game.archive_name = game.archive_name, archives.name_of(game)
-    blobs.write(blobs.GAMEDATA, game.archive_name, archive)
-    if former_name and former_name != game.archive_name:
-        blobs.delete(blobs.GAMEDATA, former_name)
-
-    with transaction.atomic():
-        current = Game.objects.select_for_update().filter(pk=game_id).first()
-        if current is not None and current.revision == game.revision:
-            _record(game, judged, archive)
-        elif current is not None:
-            # The game moved on while we uploaded. If we were slow enough to lose our lease, we may
-            # even have overwritten a newer run's archive, so it counts as unsettled.
-            stale = Game.objects.filter(pk=game_id)
-            stale.update(settled_revision=None, archive_name=game.archive_name)
-            if current.is_finished:
-                owed.owe(SETTLE, game_id, team=game.tournament.team)
-    if current is None:
-        blobs.delete(blobs.GAMEDATA, game.archive_name)
+    """Safe beside another run for the same game. Call it outside transactions."""
+    games = Game.objects.select_related("task", "tournament__team").filter(pk=game_id)
+    game = games.first()
+    while game is not None:
+        # The archive's version is noted before the log is read, and the upload fails if it has
+        # changed. So what replaces an archive always rests on a later reading of the log.
+        name = archives.name_of(game)
+        version = blobs.version(blobs.GAMEDATA, name)
+        if (game := games.first()) is None:
+            return
+        judged = judge(game)
+        # The log notes any group that it sees, but takes the first to arrive, not the earliest.
+        if game.group_id:
+            milestones.affiliate(game, (open_envelope(body.encode())[0] for body in judged.bodies))
+        if archives.name_of(game) == name:
+            archive = archives.render(game.pk, judged.bodies)
+            if blobs.replace(blobs.GAMEDATA, name, archive, version):
+                _conclude(game, judged, archive)
+                return
 
 
 def settle_now(game: Game) -> bool:
-    """Settle in this thread, outside any transaction. False if it is left to a worker."""
-    owed.owe(SETTLE, game.pk, team=game.tournament.team)
-    done = owed.run(SETTLE, str(game.pk))
+    """Settle in this thread, outside any transaction. False if it failed, and is left owed."""
+    done = owed.do_now(SETTLE, game.pk, team=game.tournament.team)
     game.refresh_from_db()
     return done
 
@@ -91,11 +84,6 @@ def settle_again(games: QuerySet[Game]) -> int:
     count = chosen.update(revision=F("revision") + 1)
     owe_settlement(chosen)
     return count
-
-
-def owe_settlement(games: QuerySet[Game]) -> None:
-    teams = games.values_list("pk", "tournament__team")
-    owed.owe_for_teams(SETTLE, {str(game_id): team_id for game_id, team_id in teams})
 
 
 def discrepancies(game: Game) -> list[str]:
@@ -117,6 +105,31 @@ def discrepancies(game: Game) -> list[str]:
     except FileNotFoundError:
         found.append("The archive is missing.")
     return found
+
+
+@transaction.atomic
+def _conclude(game: Game, judged: Judged, archive: bytes) -> None:
+    """Record what was found, unless the game has moved on since it was read."""
+    row = Game.objects.filter(pk=game.pk)
+    current = row.select_for_update(no_key=True).first()
+    game.archive_name = archives.name_of(game)
+    if current is None or (current.settled_revision or 0) > game.revision:
+        unused = game.archive_name if current is None else _other(game, current)
+    else:
+        unused = _other(current, game)
+        if current.revision == game.revision:
+            _record(game, judged, archive)
+        else:
+            row.update(archive_name=game.archive_name)
+            if current.is_finished:
+                owe_settlement(row)
+    if unused:
+        owed.owe(archives.DELETE, unused, team=game.tournament.team)
+
+
+def _other(game: Game, kept: Game) -> str:
+    """The name of a game's archive, if it is not the one to keep."""
+    return game.archive_name if game.archive_name != kept.archive_name else ""
 
 
 def _record(game: Game, judged: Judged, archive: bytes) -> None:

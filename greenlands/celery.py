@@ -1,11 +1,54 @@
 """`celery -A greenlands worker` and `celery -A greenlands beat` start here."""
 
+import logging
 import os
+import sys
+from typing import Any
 
-from celery import Celery
+from celery import Celery, Task, signals
+from django.conf import settings
+from django.core.cache import cache
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "greenlands.settings")
 
-app = Celery("greenlands")
+logger = logging.getLogger(__name__)
+
+# How long a message counts as waiting. One that was lost is sent again after this.
+_WAITING_SECONDS = 10
+_EXPIRES_SECONDS = 60
+
+
+class Nudge(Task):
+    """A message only says that the database holds work, so one of a kind in the queue is enough.
+
+    Sending never raises: beat sends each kind again within seconds.
+    """
+
+    def apply_async(self, args: Any = None, kwargs: Any = None, **options: Any) -> Any:  # type: ignore[override]
+        if not cache.add(self._mark(args), True, _WAITING_SECONDS):
+            return None
+        options |= {"expires": _EXPIRES_SECONDS, "retry": False}
+        try:
+            return super().apply_async(args, kwargs, **options)
+        except Exception as error:
+            logger.warning("The broker did not take a message (%s)", type(error).__name__)
+            cache.delete(self._mark(args))
+            return None
+
+    def before_start(self, task_id: str, args: Any, kwargs: Any) -> None:
+        cache.delete(self._mark(args))
+
+    def _mark(self, args: Any) -> str:
+        return ":".join(["waiting", self.name, *map(str, args or ())])
+
+
+app = Celery("greenlands", task_cls=Nudge)
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks(related_name="jobs")
+
+
+@signals.celeryd_init.connect
+@signals.beat_init.connect
+def _require_redis(**details: Any) -> None:
+    if not settings.REDIS_URL:
+        sys.exit("greenlands: set REDIS_URL. Without Redis, `greenlands serve` does this work.")

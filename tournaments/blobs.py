@@ -1,8 +1,9 @@
-"""Read and write blobs, whichever back end holds them."""
+"""Read and write blobs, whichever back end holds them. Either fails with an OSError."""
 
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import Any
 
 from django.core.files import File
 from django.core.files.base import ContentFile
@@ -35,6 +36,18 @@ def read(container: str, name: str) -> bytes:
 def read_chunks(container: str, name: str) -> Iterator[bytes]:
     """Raises FileNotFoundError at once, before any chunk is asked for."""
     return _chunks(storages[container].open(name))
+
+
+def version(container: str, name: str) -> str | None:
+    """A value that changes whenever the blob is written. None if there is no such blob."""
+    storage: Any = storages[container]
+    return storage.version(name)
+
+
+def replace(container: str, name: str, content: bytes, expected: str | None) -> bool:
+    """Write a blob only if it still has the `expected` version. False if it has another."""
+    storage: Any = storages[container]
+    return storage.replace(name, content, expected)
 
 
 def exists(container: str, name: str) -> bool:

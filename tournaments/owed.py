@@ -5,26 +5,32 @@ no broker, the sweeper thread is woken. The sweep picks up whatever that misses.
 safe to run twice.
 """
 
+import itertools
 import logging
+import math
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from greenlands.celery import app
+from greenlands.redaction import describe
+from tournaments import heartbeats
 from tournaments.models import Job, Team
 
 logger = logging.getLogger(__name__)
 
 MAX_BACK_OFF_SECONDS = 300
+WORK = "owed.work"
+_AT_A_TIME = 20
 
 wake = threading.Event()
 
@@ -44,7 +50,7 @@ class Run:
         self.job = job
         self.key = job.key
         self.arguments: dict[str, Any] = job.arguments
-        self._reported = 0.0
+        self._reported = -math.inf
 
     def progress(self, done: int, total: int | None = None) -> None:
         """Show progress and keep the lease. Call it often, and outside transactions."""
@@ -53,6 +59,7 @@ class Run:
         self._reported = time.monotonic()
         if not _held(self.job).update(done=done, total=total, leased_until=_lease_end()):
             raise TakenOver(str(self.job))
+        heartbeats.still_working()
 
 
 # A handler's return value is kept as the job's result, and must be JSON.
@@ -83,20 +90,20 @@ def owe(kind: str, *keys: object, team: Team | None = None) -> None:
 
 
 def owe_for_teams(kind: str, team_ids_by_key: dict[str, Any]) -> None:
-    jobs = [
-        Job(kind=kind, key=key, team_id=team_id, request=uuid.uuid4())
-        for key, team_id in sorted(team_ids_by_key.items())
-    ]
-    if not jobs:
-        return
-    Job.objects.bulk_create(
-        jobs,
-        batch_size=500,
-        update_conflicts=True,
-        unique_fields=["kind", "key"],
-        update_fields=["request", "state", "due", "updated"],
-    )
-    transaction.on_commit(lambda: _start(kind, team_ids_by_key))
+    if team_ids_by_key:
+        _record(kind, team_ids_by_key)
+        transaction.on_commit(nudge)
+
+
+def do_now(kind: str, key: object, team: Team | None = None) -> bool:
+    """Record a job and do it in this thread, even if another run has it. True if it was done."""
+    runner = uuid.uuid4()
+    with transaction.atomic():
+        _record(kind, {str(key): team.pk if team else None})
+        jobs = Job.objects.filter(kind=kind, key=str(key))
+        _claim(jobs, runner)
+        job = jobs.get()
+    return _do(job)
 
 
 def start_action(
@@ -112,15 +119,16 @@ def start_action(
         requested_by=user,
         arguments=arguments,
     )
-    transaction.on_commit(lambda: _start(kind, [job.key]))
+    transaction.on_commit(nudge)
     return job
 
 
 def retry(jobs: QuerySet[Job]) -> int:
     """Make failed and backed-off jobs due now."""
-    transaction.on_commit(wake.set)
     unfinished = jobs.exclude(state=Job.State.DONE)
-    return unfinished.update(state=Job.State.OWED, due=timezone.now())
+    count = unfinished.update(state=Job.State.OWED, due=timezone.now())
+    transaction.on_commit(nudge)
+    return count
 
 
 def due() -> QuerySet[Job]:
@@ -132,37 +140,25 @@ def due() -> QuerySet[Job]:
 def run(kind: str, key: str) -> bool:
     """Do one job, if it is due and nobody else has it. True if it was done."""
     runner = uuid.uuid4()
-    claim = due().filter(kind=kind, key=key)
-    if not claim.update(runner=runner, leased_until=_lease_end(), attempts=F("attempts") + 1):
+    if not _claim(due().filter(kind=kind, key=key), runner):
         return False
     job = Job.objects.filter(kind=kind, key=key, runner=runner).first()
-    if job is None:
-        return False
-    try:
-        result = _handlers[kind](Run(job))
-    except TakenOver:
-        return False
-    except GiveUp as error:
-        _let_go(job, state=Job.State.FAILED, last_error=str(error))
-        return False
-    except Exception as error:
-        logger.exception("Job %s failed, and will be tried again", job)
-        delay = timedelta(seconds=min(2 ** min(job.attempts - 1, 20), MAX_BACK_OFF_SECONDS))
-        message = f"{type(error).__name__}: {error}".replace("\x00", "")
-        _let_go(job, due=timezone.now() + delay, last_error=message[:2000])
-        return False
-    _finish(job, result)
-    return True
+    return job is not None and _do(job)
 
 
-def run_due() -> int:
-    """Do everything that is due, here and now. Gives the number of jobs done."""
+def run_due(seconds: float = math.inf) -> int:
+    """Do what is due, here and now, starting nothing after `seconds`. Gives the number done."""
+    deadline = time.monotonic() + seconds
     done = 0
-    while batch := list(due().values_list("kind", "key")[:500]):
-        done_now = sum(run(kind, key) for kind, key in batch)
-        if not done_now:
-            break
-        done += done_now
+    failed: set[tuple[str, str]] = set()
+    while jobs := [job for job in _next_jobs() if job not in failed]:
+        for job in jobs:
+            if time.monotonic() >= deadline:
+                return done
+            if run(*job):
+                done += 1
+            else:
+                failed.add(job)
     return done
 
 
@@ -172,22 +168,59 @@ def do_chores() -> None:
             function()
         except Exception:
             logger.exception("The chore %s failed", function.__name__)
+            _drop_broken_connection()
 
 
-def send(kind: str, keys: Iterable[str]) -> None:
-    """Tell the workers. If the broker is down, a later sweep tells them again."""
-    try:
-        for key in keys:
-            app.send_task("owed.run", (kind, key), retry=False)
-    except Exception as error:
-        logger.warning("The broker did not take a message (%s)", type(error).__name__)
-
-
-def _start(kind: str, keys: Iterable[str]) -> None:
+def nudge() -> None:
+    """Tell whoever does the work that some is due."""
+    wake.set()
     if settings.REDIS_URL:
-        send(kind, keys)
-    else:
-        wake.set()
+        app.tasks[WORK].delay()
+
+
+def _record(kind: str, team_ids_by_key: dict[str, Any]) -> None:
+    # Writing in one order keeps two transactions from deadlocking.
+    jobs = [
+        Job(kind=kind, key=key, team_id=team_id, request=uuid.uuid4())
+        for key, team_id in sorted(team_ids_by_key.items())
+    ]
+    Job.objects.bulk_create(
+        jobs,
+        batch_size=500,
+        update_conflicts=True,
+        unique_fields=["kind", "key"],
+        update_fields=["request", "state", "due", "updated"],
+    )
+
+
+def _next_jobs() -> list[tuple[str, str]]:
+    """Kinds take turns, so that a game is not settled only after a thousand tasks' files."""
+    kinds = due().order_by("kind").values_list("kind", flat=True).distinct()
+    queues = [due().filter(kind=kind).values_list("kind", "key")[:_AT_A_TIME] for kind in kinds]
+    return [job for turn in itertools.zip_longest(*queues) for job in turn if job is not None]
+
+
+def _claim(jobs: QuerySet[Job], runner: uuid.UUID) -> int:
+    return jobs.update(runner=runner, leased_until=_lease_end(), attempts=F("attempts") + 1)
+
+
+def _do(job: Job) -> bool:
+    try:
+        _finish(job, _handlers[job.kind](Run(job)))
+    except TakenOver:
+        return False
+    except GiveUp as error:
+        # Work that was asked for again meanwhile gets its own try.
+        _held(job).filter(request=job.request).update(state=Job.State.FAILED)
+        _let_go(job, last_error=str(error).replace("\x00", ""))
+        return False
+    except Exception as error:
+        logger.exception("Job %s failed, and will be tried again", job)
+        _drop_broken_connection()
+        delay = timedelta(seconds=min(2 ** min(job.attempts - 1, 20), MAX_BACK_OFF_SECONDS))
+        _let_go(job, due=timezone.now() + delay, last_error=describe(error))
+        return False
+    return True
 
 
 def _finish(job: Job, result: Any) -> None:
@@ -195,13 +228,22 @@ def _finish(job: Job, result: Any) -> None:
     with transaction.atomic():
         if job.title:
             finished = unchanged.update(
-                state=Job.State.DONE, result=result, last_error="", leased_until=None
+                state=Job.State.DONE,
+                result=result,
+                last_error="",
+                leased_until=None,
+                updated=timezone.now(),
             )
         else:
             finished = len(unchanged.select_for_update()) and unchanged.delete()[0]
     if not finished:
         _let_go(job, attempts=0, last_error="")
-        _start(job.kind, [job.key])
+        nudge()
+
+
+def _drop_broken_connection() -> None:
+    if connection.errors_occurred and not connection.in_atomic_block:
+        connection.close()
 
 
 def _let_go(job: Job, **changes: Any) -> None:

@@ -1,33 +1,52 @@
-"""The thread that does owed work when there is no broker."""
+"""The threads that do a worker's and beat's part when there is no broker."""
 
+import fcntl
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from django.conf import settings
 from django.db import connection
 
-from tournaments import owed
+from tournaments import heartbeats, owed
 
 logger = logging.getLogger(__name__)
 
+# Held, shared, by every server on this data folder.
+IN_USE = "in-use.lock"
+
+Loop = Callable[[threading.Event], None]
+
+_companions: list[Loop] = []
+
+
+def companion(loop: Loop) -> Loop:
+    """Have a function run beside the sweep, in a thread of its own, until its event is set."""
+    _companions.append(loop)
+    return loop
+
 
 @contextmanager
-def sweeping() -> Iterator[None]:
-    if settings.REDIS_URL:
-        yield
-        return
+def sweeping(despite_broker: bool = False) -> Iterator[None]:
+    loops = [_sweep_until, *_companions] if despite_broker or not settings.REDIS_URL else []
     stop = threading.Event()
-    thread = threading.Thread(target=_sweep_until, args=(stop,), name="sweeper", daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        owed.wake.set()
-        thread.join(timeout=5)
+    threads = [
+        threading.Thread(target=loop, args=(stop,), name=loop.__name__, daemon=True)
+        for loop in loops
+    ]
+    with (settings.DATA_DIR / IN_USE).open("w") as in_use:
+        fcntl.flock(in_use, fcntl.LOCK_SH)
+        for thread in threads:
+            thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            owed.wake.set()
+            for thread in threads:
+                thread.join(timeout=5)
 
 
 def _sweep_until(stop: threading.Event) -> None:
@@ -37,10 +56,14 @@ def _sweep_until(stop: threading.Event) -> None:
         try:
             if time.monotonic() >= chores_due:
                 chores_due = time.monotonic() + settings.SWEEP_SECONDS
+                heartbeats.note_worker()
                 owed.do_chores()
-            owed.run_due()
+            # In short turns, so that a backlog delays neither the chores nor a shutdown.
+            if owed.run_due(seconds=1):
+                continue
         except Exception:
             logger.exception("The sweep failed, and will be tried again")
-            connection.close()
-        owed.wake.wait(settings.SWEEP_SECONDS)
+        connection.close()
+        if not stop.is_set():
+            owed.wake.wait(settings.SWEEP_SECONDS)
     connection.close()

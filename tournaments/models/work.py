@@ -56,3 +56,21 @@ class Lease(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Heartbeat(models.Model):
+    """When a worker last worked, or the hub last answered."""
+
+    class Kind(models.TextChoices):
+        WORKER = "worker"
+        HUB = "hub"
+
+    pk = models.CompositePrimaryKey("kind", "name")
+    kind = models.CharField(max_length=10, choices=Kind)
+    name = models.CharField(max_length=300)
+    seen = models.DateTimeField(null=True)
+    # What has gone wrong since then.
+    error = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.name

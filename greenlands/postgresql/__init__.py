@@ -1,0 +1,1 @@
+"""A database back end, named in the settings."""
