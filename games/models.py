@@ -88,6 +88,12 @@ class Game(Record):
 
     class Meta:
         ordering = ["-created"]
+        indexes = [
+            models.Index(fields=["tournament", "-created"]),
+            models.Index(fields=["challenge", "-created"]),
+            models.Index(fields=["agent_service", "-created"]),
+            models.Index(fields=["tournament", "status"]),
+        ]
 
     def __str__(self) -> str:
         return f"Game {str(self.pk)[:8]}"
@@ -171,6 +177,17 @@ class Settlement(models.Model):
 
     def __str__(self) -> str:
         return f"Settlement of {self.game_id}"
+
+
+class Tally(models.Model):
+    """A large challenge's figures as a job last counted them, so that its page stays quick."""
+
+    challenge = models.OneToOneField(Challenge, models.CASCADE, primary_key=True, related_name="+")
+    counted = models.DateTimeField()
+    figures = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"Tally of {self.challenge_id}"
 
 
 class RejectedEvent(Record):

@@ -42,6 +42,10 @@ class Task(Record):
 
     class Meta:
         ordering = ["name", "id"]
+        indexes = [
+            models.Index(fields=["tournament", "name", "id"]),
+            models.Index(fields=["tournament", "state"]),
+        ]
 
     def __str__(self) -> str:
         return self.name
