@@ -41,6 +41,7 @@ class BlockView(Wire):
     # What people call each material in this view.
     labels: dict[int, str]
     target: TargetView | None
+    may_remove: bool = False
 
 
 def view_for(state: BlockState, role: Role | None) -> BlockView:
@@ -62,6 +63,7 @@ def view_for(state: BlockState, role: Role | None) -> BlockView:
         inventory=inventory,
         labels={material: materials.label(material) for material in sorted(named)},
         target=target,
+        may_remove=role is not None and rules.may_remove(role),
     )
 
 

@@ -1,0 +1,16 @@
+// Each engine has a folder of modules with the same names: needs, play, replay and task.
+
+export function loadEngine(engine, part) {
+  return import(`./engines/${engine}/${part}.js`);
+}
+
+/** A sentence on why this browser cannot play one of the engines, or null if it can play all. */
+export async function whatIsLacking(engines) {
+  const needs = await Promise.all(engines.map((engine) => loadEngine(engine, "needs")));
+  const lack = needs.map((module) => module.lacking()).find(Boolean);
+  if (!lack) {
+    // Fetched while people read or wait, the game's modules take none of their playing time.
+    engines.forEach((engine) => loadEngine(engine, "play").catch(() => {}));
+  }
+  return lack ?? null;
+}

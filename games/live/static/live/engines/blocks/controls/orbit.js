@@ -1,0 +1,129 @@
+// Point and click: the camera circles the area, and the mouse or the arrow keys choose a cell.
+
+import { MathUtils, Spherical } from "three";
+import { OrbitControls } from "three/orbit-controls";
+
+const LENS_DEGREES = 40;
+const CLICK_SLACK_PX = 6;
+const TILT = MathUtils.degToRad(56);
+const OFF_CENTRE = MathUtils.degToRad(20);
+const KEY_TURN = MathUtils.degToRad(15);
+const KEY_ZOOM = 0.85;
+
+// Quarter turns clockwise from straight ahead.
+const ARROWS = { ArrowUp: 0, ArrowRight: 1, ArrowDown: 2, ArrowLeft: 3 };
+// North, east, south and west, as steps in x and z.
+const STEPS = [[0, -1], [1, 0], [0, 1], [-1, 0]];
+
+export class Orbit {
+  #pressed = null;
+  #parked = null;
+
+  /** `click(button)` is called with the pointer on the cell that was clicked. */
+  constructor(pane, pointer, click = () => {}) {
+    this.pane = pane;
+    this.pointer = pointer;
+    this.click = click;
+    this.camera = pane.viewport.camera;
+    this.controls = new OrbitControls(this.camera, pane.canvas);
+    this.controls.maxPolarAngle = MathUtils.degToRad(88);
+    this.controls.minDistance = 3;
+    this.controls.maxDistance = 600;
+    this.controls.screenSpacePanning = false;
+    this.controls.addEventListener("change", () => pane.viewport.invalidate());
+    pane.viewport.setLens(LENS_DEGREES);
+
+    const listen = (type, handle) => {
+      pane.canvas.addEventListener(type, (event) => this.controls.enabled && handle(event));
+    };
+    listen("pointerdown", (event) => this.#press(event));
+    listen("pointermove", (event) => this.#hover(event));
+    listen("pointerup", (event) => this.#release(event));
+    listen("pointerleave", () => pointer.withdraw());
+  }
+
+  /** Shows the whole area, from roughly where someone facing `yaw` would stand. */
+  frame(yaw = 180) {
+    const { west, east, north, south, top } = this.pane.area;
+    const { surface } = this.pane.world;
+    const height = top - surface;
+    const radius = Math.max(Math.hypot(east - west, south - north) / 2 + 0.8, height * 0.8);
+    const distance = radius / Math.sin(MathUtils.degToRad(LENS_DEGREES / 2));
+    const around = MathUtils.degToRad(180 - yaw) + OFF_CENTRE;
+    this.controls.target.set((west + east) / 2, surface + Math.max(1, height / 3), (north + south) / 2);
+    this.camera.position.setFromSpherical(new Spherical(distance, TILT, around)).add(this.controls.target);
+    this.controls.update();
+  }
+
+  /** Gives the camera up, or takes it back to where it was. */
+  setActive(active) {
+    if (active === this.controls.enabled) {
+      return;
+    }
+    this.controls.enabled = active;
+    if (active) {
+      this.camera.position.copy(this.#parked);
+      this.pane.viewport.setLens(LENS_DEGREES);
+      this.controls.update();
+      this.pointer.withdraw();
+    } else {
+      this.#parked = this.camera.position.clone();
+    }
+  }
+
+  /** Keeps this camera where another is, so that two panes are seen from the same side. */
+  follow(other) {
+    other.controls.addEventListener("change", () => {
+      if (this.controls.enabled) {
+        this.controls.target.copy(other.controls.target);
+        this.camera.position.copy(other.camera.position);
+        this.camera.quaternion.copy(other.camera.quaternion);
+        this.pane.viewport.invalidate();
+      }
+    });
+  }
+
+  /** Gives whether the key was one of its own. */
+  keyDown(event) {
+    if (event.code in ARROWS) {
+      const facing = Math.round(this.pane.viewport.bearing / (Math.PI / 2));
+      this.pointer.nudge(...STEPS[MathUtils.euclideanModulo(facing + ARROWS[event.code], 4)]);
+      return true;
+    }
+    const moves = {
+      KeyA: () => this.controls.rotateLeft(KEY_TURN),
+      KeyD: () => this.controls.rotateLeft(-KEY_TURN),
+      KeyW: () => this.controls.rotateUp(KEY_TURN / 2),
+      KeyS: () => this.controls.rotateUp(-KEY_TURN / 2),
+      "+": () => this.controls.dollyIn(KEY_ZOOM),
+      "=": () => this.controls.dollyIn(KEY_ZOOM),
+      "-": () => this.controls.dollyOut(KEY_ZOOM),
+    };
+    const move = moves[event.code] ?? moves[event.key];
+    move?.();
+    return move !== undefined;
+  }
+
+  #press(event) {
+    this.pane.canvas.focus({ preventScroll: true });
+    this.#pressed = event.isPrimary ? event : null;
+  }
+
+  #hover(event) {
+    const start = this.#pressed;
+    if (start && Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) > CLICK_SLACK_PX) {
+      this.#pressed = null;
+      this.pointer.pointAlong(null);
+    } else if (event.buttons === 0) {
+      this.pointer.pointAlong(this.pane.viewport.rayAt(event));
+    }
+  }
+
+  #release(event) {
+    if (this.#pressed) {
+      this.#pressed = null;
+      this.pointer.pointAlong(this.pane.viewport.rayAt(event));
+      this.click(event.button);
+    }
+  }
+}

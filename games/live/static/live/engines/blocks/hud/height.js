@@ -1,0 +1,54 @@
+// The control that holds building to one height, so that a block can go in mid-air.
+
+import { el } from "live/dom.js";
+import { HIGHEST } from "../controls/pointer.js";
+import { hudButton, setPressed } from "./buttons.js";
+
+const KEYS = { PageUp: 1, KeyR: 1, PageDown: -1, KeyC: -1 };
+
+export class HeightControl {
+  #lowest = 0;
+  #highest = HIGHEST;
+
+  constructor(pointer) {
+    this.pointer = pointer;
+    this.value = el("output", { "aria-label": "Height" });
+    this.auto = hudButton({ title: "Build on whatever you point at" }, () => this.#set(null), "On surface");
+    this.element = el(
+      "div",
+      { class: "height-control hud", role: "group", "aria-label": "Where blocks go" },
+      this.auto,
+      el("span", {}, "In mid-air"),
+      hudButton({ "aria-label": "Lower", title: "Lower (C)" }, () => this.#step(-1), "▼"),
+      this.value,
+      hudButton({ "aria-label": "Higher", title: "Higher (R)" }, () => this.#step(1), "▲"),
+    );
+    this.#set(null);
+  }
+
+  setRange(lowest, highest) {
+    this.#lowest = lowest;
+    this.#highest = highest;
+  }
+
+  /** Gives whether the key was one of its own. */
+  keyDown(event) {
+    if (event.code in KEYS) {
+      this.#step(KEYS[event.code]);
+    }
+    return event.code in KEYS;
+  }
+
+  /** Going below the lowest level goes back to building on surfaces. */
+  #step(change) {
+    const { level, cell, pane } = this.pointer;
+    const from = level ?? Math.max(cell?.[1] ?? pane.world.surface, this.#lowest);
+    this.#set(from + change < this.#lowest ? null : Math.min(from + change, this.#highest));
+  }
+
+  #set(level) {
+    this.pointer.setLevel(level);
+    this.value.textContent = level === null ? "off" : `y ${level}`;
+    setPressed(this.auto, level === null);
+  }
+}

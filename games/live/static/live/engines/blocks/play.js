@@ -1,0 +1,212 @@
+// The block world in a live game, for a player or for staff who are watching.
+
+import { el } from "live/dom.js";
+import { roleColour } from "live/shell/roles.js";
+import { areaOf } from "./area.js";
+import { loadAssets } from "./assets.js";
+import { listenForKeys } from "./controls/keys.js";
+import { MoveReporter } from "./controls/moves.js";
+import { Orbit } from "./controls/orbit.js";
+import { HIGHEST, Pointer } from "./controls/pointer.js";
+import { Walk } from "./controls/walk.js";
+import { hudButton, hudToggle, setPressed } from "./hud/buttons.js";
+import { figuresAt, locationsOf } from "./hud/goals.js";
+import { Hint, orbitControls, walkControls } from "./hud/hint.js";
+import { Tools } from "./hud/tools.js";
+import { isBlock } from "./materials.js";
+import { Pane } from "./render/pane.js";
+import { TargetPane } from "./target.js";
+import { World, cellOf } from "./world.js";
+
+export async function mount(stage, seat) {
+  await loadAssets();
+  return new BlockGame(stage, seat);
+}
+
+class BlockGame {
+  #view = null;
+  #role = null;
+  #target = null;
+
+  constructor(stage, seat) {
+    this.seat = seat;
+    this.panes = stage.appendChild(el("div", { class: "panes" }));
+    this.pane = new Pane(this.panes, { name: "build", label: "The world. H lists the controls." });
+    this.pointer = new Pointer(this.pane);
+    this.moves = new MoveReporter(seat.post);
+    this.tools = new Tools(this.pane, this.pointer, {
+      place: (cell, material) => this.#build({ type: "place", cell, material }),
+      remove: (cell) => this.#build({ type: "remove", cell }),
+    });
+    const click = (button) => this.tools.click(button);
+    this.orbit = new Orbit(this.pane, this.pointer, click);
+    this.walk = new Walk(this.pane, this.pointer, { click, moved: (to) => this.#moved(to) });
+    this.#addButtons();
+    this.#listen();
+  }
+
+  show({ world: view, roles, roleId }) {
+    const first = this.#view === null;
+    const own = view.players[roleId];
+    this.#view = view;
+    this.#role = roles.find((role) => role.id === roleId) ?? null;
+    const world = new World(view.ground, view.blocks);
+    const area = this.pane.area ?? this.#area(world, own);
+    const regions = view.movementRegion ? [{ ...view.movementRegion, colour: roleColour(roles, roleId) }] : [];
+    const setting = { ground: view.ground, area, buildZone: view.buildZone, regions };
+    this.pane.showSetting(setting);
+    this.pane.showWorld(world);
+    const caption = (name, id) => (id === roleId ? "You" : name);
+    this.pane.avatars.show(figuresAt(locationsOf(view.players), roles, caption));
+    if (view.target) {
+      this.#target ??= new TargetPane(this.panes, this.pane, this.orbit, { marked: !own });
+      this.#target.show(view.target, setting, roles);
+    }
+    if (own) {
+      this.#takeSeat(own);
+    }
+    if (first) {
+      this.orbit.frame(own?.location.yaw);
+      this.#greet();
+    }
+    this.#blocksChanged();
+    this.#setWalking(this.walk.active);
+  }
+
+  apply(event) {
+    const own = this.#role !== null && event.roleId === this.#role.id;
+    if (own) {
+      this.#countItems(event);
+    }
+    if (this.pane.world.apply(event)) {
+      this.#blocksChanged();
+    } else if (event.eventType === "PlayerMoveEvent" && !own) {
+      this.pane.avatars.move(event.roleId, event.newLocation);
+    } else if (event.eventType === "PlayerToggleFlightEvent" && own) {
+      this.#setFlying(event.isFlying);
+    }
+  }
+
+  refresh() {
+    this.pane.element.classList.toggle("off-turn", !this.seat.canAct());
+  }
+
+  #area(world, own) {
+    const { buildZone, movementRegion, target } = this.#view;
+    const rows = [...world.rows(), ...(target?.blocks ?? [])];
+    return areaOf({ buildZone, movementRegion, spawn: own?.location, rows, surface: world.surface });
+  }
+
+  #takeSeat(own) {
+    const { buildZone: zone, movementRegion, ground } = this.#view;
+    Object.assign(this.walk.body, { location: { ...own.location }, region: movementRegion });
+    this.moves.startFrom(own.location);
+    this.#setFlying(own.isFlying);
+    const lowest = zone ? Math.floor(zone.origin.y) : ground.length;
+    this.tools.height.setRange(lowest, zone ? lowest + Math.floor(zone.size.y) - 1 : HIGHEST);
+    if (this.pointer.tool === null && this.#view.palette.includes(own.held)) {
+      this.pointer.setTool(own.held);
+    }
+  }
+
+  #greet() {
+    this.walkButton.hidden = this.orbitButton.hidden = this.#role === null;
+    if (this.#role === null) {
+      this.hint.button.click();
+    }
+    if (!this.seat.isTyping()) {
+      this.pane.canvas.focus({ preventScroll: true });
+    }
+  }
+
+  #addButtons() {
+    this.hint = new Hint({ open: true });
+    this.orbitButton = hudButton({ title: "Point and click (V)" }, () => this.#setWalking(false), "Overview");
+    this.walkButton = hudButton({ title: "First person (V)" }, () => this.#setWalking(true), "Walk");
+    this.flyButton = hudButton({ title: "Fly or land (F)" }, () => this.#toggleFlight(), "Fly");
+    const names = hudToggle("Colour names", true, (named) => {
+      this.pane.showNames(named);
+      this.#target?.pane.showNames(named);
+    });
+    const buttons = [this.orbitButton, this.walkButton, this.flyButton, names, this.hint.button];
+    this.pane.corner.append(el("div", { class: "hud-row hud" }, buttons), this.hint.element);
+    this.pane.element.append(
+      el("div", { class: "crosshair" }),
+      el("div", { class: "capture-prompt hud" }, "Click the world to look around with the mouse"),
+    );
+  }
+
+  #listen() {
+    const shortcuts = {
+      KeyV: () => this.#role && this.#setWalking(!this.walk.active),
+      KeyF: () => this.walk.active && this.#toggleFlight(),
+      KeyH: () => this.hint.button.click(),
+    };
+    const shortcut = (event) => {
+      if (!event.repeat) {
+        shortcuts[event.code]?.();
+      }
+      return event.code in shortcuts;
+    };
+    const steer = (event) => (this.walk.active ? this.walk : this.orbit).keyDown(event);
+    listenForKeys(document, [shortcut, steer, (event) => this.tools.keyDown(event)]);
+    const onWheel = (event) => this.walk.active && this.tools.hotbar.cycle(Math.sign(event.deltaY));
+    this.pane.canvas.addEventListener("wheel", onWheel, { passive: true });
+  }
+
+  #setWalking(walking) {
+    this.orbit.setActive(!walking);
+    this.walk.setActive(walking);
+    this.pane.avatars.setVisible(this.#role?.id, !walking);
+    setPressed(this.orbitButton, !walking);
+    setPressed(this.walkButton, walking);
+    const able = { builds: this.pointer.tool !== null, flies: this.#role?.actions.canToggleFlight };
+    this.flyButton.hidden = !(walking && able.flies);
+    this.hint.show(walking ? walkControls(able) : orbitControls(able));
+  }
+
+  #toggleFlight() {
+    this.seat.send({ type: "fly", isFlying: !this.walk.body.flying });
+  }
+
+  #setFlying(flying) {
+    this.walk.body.flying = flying;
+    setPressed(this.flyButton, flying);
+    this.walk.wake();
+  }
+
+  #moved(location) {
+    this.pane.avatars.move(this.#role.id, location, { atOnce: true });
+    if (this.seat.isRunning()) {
+      this.moves.report(location);
+    }
+  }
+
+  #build(command) {
+    this.moves.flush();
+    this.seat.send(command);
+  }
+
+  /** Keeps the counts on show in step with the server's, between snapshots. */
+  #countItems(event) {
+    const { inventory, palette } = this.#view;
+    if (inventory && event.eventType === "BlockPlaceEvent") {
+      inventory[event.material] -= 1;
+    } else if (inventory && event.eventType === "BlockRemoveEvent") {
+      const material = this.pane.world.at(cellOf(event.location));
+      inventory[material] = (inventory[material] ?? 0) + 1;
+      const offered = isBlock(material) && this.#role.actions.canPlaceBlocks;
+      if (offered && !palette.includes(material)) {
+        palette.push(material);
+      }
+    }
+  }
+
+  #blocksChanged() {
+    this.pane.showWorld(this.pane.world);
+    this.#target?.compare();
+    this.tools.show(this.#view);
+    this.pointer.refresh();
+    this.walk.wake();
+  }
+}

@@ -1,0 +1,74 @@
+// A world's blocks, their shadows, and the holes in its ground.
+
+import { Group, MeshBasicMaterial } from "three";
+import { AIR } from "../materials.js";
+import { keyOf } from "../world.js";
+import { GROUND_ORDER } from "./ground.js";
+import { CUBE, TILE, clearCopies, copiesAt, groupByMaterial } from "./shapes.js";
+import { blockFace } from "./textures.js";
+
+const AROUND_A_HOLE = [[1, 0, 0], [-1, 0, 0], [0, 0, 1], [0, 0, -1], [0, -1, 0]];
+
+export class Blocks {
+  group = new Group();
+  #faces = new Map();
+  #shadow = new MeshBasicMaterial({ color: "black", transparent: true, opacity: 0.16, depthWrite: false });
+  #underworld = new MeshBasicMaterial({ color: "#33291f" });
+  // The ground is one flat sheet. Drawn just before it, an unseen lid keeps it off each hole.
+  #lid = new MeshBasicMaterial({ colorWrite: false });
+
+  show(world, { named }) {
+    clearCopies(this.group);
+    const rows = world.rows();
+    const solid = rows.filter((row) => row[3] !== AIR);
+    for (const [material, cells] of groupByMaterial(solid)) {
+      // Names on a floor would only be clutter.
+      const standing = cells.filter((cell) => cell[1] >= world.surface);
+      const sunken = cells.filter((cell) => cell[1] < world.surface);
+      this.#add(standing, CUBE, this.#face(material, named));
+      this.#add(sunken, CUBE, this.#face(material, false));
+    }
+    this.#addShadows(world, solid);
+    this.#addHoles(world, rows.filter((row) => row[3] === AIR));
+  }
+
+  #add(cells, geometry, material, options) {
+    if (cells.length > 0) {
+      const mesh = copiesAt(cells, geometry, material, options);
+      mesh.renderOrder = material === this.#lid ? GROUND_ORDER - 1 : 0;
+      this.group.add(mesh);
+    }
+  }
+
+  #face(material, named) {
+    const key = `${material} ${named}`;
+    if (!this.#faces.has(key)) {
+      const map = blockFace(material, { named });
+      this.#faces.set(key, new MeshBasicMaterial({ map, vertexColors: true, fog: false }));
+    }
+    return this.#faces.get(key);
+  }
+
+  /** Straight down, so that they tell where a floating block is. */
+  #addShadows(world, solid) {
+    const above = solid.filter((row) => row[1] > world.surface);
+    const cells = distinct(above.map(([x, , z]) => [x, world.surface, z]));
+    this.#add(cells, TILE, this.#shadow, { lift: -0.49 });
+  }
+
+  #addHoles(world, holes) {
+    const neighbours = holes.flatMap(([x, y, z]) =>
+      AROUND_A_HOLE.map(([east, up, south]) => [x + east, y + up, z + south]),
+    );
+    const walls = distinct(neighbours).filter((cell) => !world.isListed(cell));
+    for (const [material, cells] of groupByMaterial(walls.map((cell) => [...cell, world.at(cell)]))) {
+      this.#add(cells, CUBE, material === AIR ? this.#underworld : this.#face(material, false));
+    }
+    const openings = holes.filter((hole) => hole[1] === world.surface - 1);
+    this.#add(openings, TILE, this.#lid, { lift: 0.5 });
+  }
+}
+
+function distinct(cells) {
+  return [...new Map(cells.map((cell) => [keyOf(cell), cell])).values()];
+}

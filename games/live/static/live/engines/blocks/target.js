@@ -1,0 +1,42 @@
+// The target, beside the build and seen from the same side, for those who may see it.
+
+import { el } from "live/dom.js";
+import { hudToggle } from "./hud/buttons.js";
+import { figuresAt, goalList } from "./hud/goals.js";
+import { Legend } from "./hud/legend.js";
+import { lookout } from "./lookout.js";
+import { World } from "./world.js";
+
+export class TargetPane {
+  #goals = el("div");
+  #legend = new Legend();
+
+  /** `build` is the pane that it is compared with, and `buildOrbit` that pane's camera. */
+  constructor(parent, build, buildOrbit, { marked }) {
+    const view = lookout(parent, { name: "target", label: "The target" });
+    Object.assign(this, view, { build, marked });
+    this.orbit.follow(buildOrbit);
+    buildOrbit.follow(this.orbit);
+    const toggle = hudToggle("Mark differences", marked, (on) => {
+      this.marked = on;
+      this.compare();
+    });
+    const title = el("strong", { class: "pane-title" }, "Target");
+    this.pane.corner.append(el("div", { class: "hud-row hud" }, title, toggle), this.#goals);
+    build.footer.prepend(this.#legend.element);
+  }
+
+  show(target, setting, roles) {
+    this.pane.showSetting(setting);
+    this.pane.showWorld(new World(setting.ground, target.blocks));
+    this.pane.avatars.show(figuresAt(target.locations, roles, (name) => `${name} ends here`));
+    this.#goals.replaceChildren(goalList(target, roles));
+  }
+
+  /** Redraws the build, with its differences from the target. */
+  compare() {
+    const differences = this.build.world.compareWith(this.pane.world);
+    this.#legend.show(differences);
+    this.build.showWorld(this.build.world, this.marked ? differences : null);
+  }
+}

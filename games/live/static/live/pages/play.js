@@ -1,0 +1,97 @@
+// The waiting room and the game: follows the server from the lobby to a room, and on to the code.
+
+import { whatIsLacking } from "live/engines.js";
+import { Connection } from "live/shell/connection.js";
+import { Interlude } from "live/shell/interlude.js";
+import { Room } from "live/shell/room.js";
+import { endingSentence } from "live/shell/transcript.js";
+
+const LAST_LOOK_MS = 1_500;
+
+const client = JSON.parse(document.getElementById("client").textContent);
+const interlude = new Interlude(document.getElementById("interlude"));
+const room = new Room(document.getElementById("room"), (message) => connection.send(message));
+let connection = null;
+let backlog = Promise.resolve();
+
+const HANDLERS = {
+  waiting({ text, secondsLeft }) {
+    interlude.wait("Waiting room", text, secondsLeft);
+  },
+
+  rollCall() {
+    connection.send({ type: "ping" });
+  },
+
+  seated({ url, ticket }) {
+    interlude.wait("Your game is ready", "Joining it now…");
+    connect(url, ticket);
+  },
+
+  async snapshot(snapshot) {
+    interlude.hide();
+    await room.show(snapshot);
+  },
+
+  events: (message) => room.happened(message),
+  refused: (message) => room.refused(message),
+  presence: (message) => room.presence(message),
+
+  ended({ completionType, nextUrl }) {
+    leave("Game over", endingSentence(completionType), nextUrl, LAST_LOOK_MS);
+  },
+
+  goodbye({ text, nextUrl }) {
+    leave("This page is no longer connected", text, nextUrl, 0);
+  },
+};
+
+function connect(url, ticket) {
+  connection?.close();
+  connection = new Connection(url, ticket, {
+    message(message) {
+      // The server closes the socket after these, which must not look like a drop.
+      if (["seated", "ended", "goodbye"].includes(message.type)) {
+        connection.close();
+      }
+      inOrder(() => HANDLERS[message.type]?.(message));
+    },
+    frame: (data) => inOrder(() => room.frame(data)),
+    dropped: () => inOrder(dropped),
+  });
+}
+
+/** Whatever arrives while the engine's module is loading waits for it. */
+function inOrder(step) {
+  backlog = backlog.then(step).catch((error) => {
+    connection.close();
+    interlude.conclude("The game could not be shown", "Reload this page to return to it.", location.href);
+    reportError(error);
+  });
+}
+
+function dropped() {
+  room.dropped();
+  if (room.root.hidden) {
+    interlude.wait("Reconnecting…", "The server is not answering. This page keeps trying.");
+  }
+}
+
+function leave(title, text, nextUrl, delay) {
+  room.end();
+  if (client.backUrl && !room.root.hidden) {
+    room.notices.show(text);
+    return;
+  }
+  interlude.conclude(title, text, nextUrl ?? client.backUrl);
+  if (nextUrl) {
+    setTimeout(() => location.replace(nextUrl), delay);
+  }
+}
+
+const lack = await whatIsLacking(client.engines ?? []);
+if (lack) {
+  interlude.conclude("This browser cannot show the game", lack);
+} else {
+  connect(client.socketUrl, client.ticket);
+}

@@ -1,0 +1,50 @@
+// The card that stands before and after a game: the waiting room, and the last word.
+
+import { setText } from "live/dom.js";
+import { countdown, formatSeconds } from "./time.js";
+
+const TICK_MS = 500;
+
+export class Interlude {
+  #left = countdown(null);
+
+  constructor(root) {
+    this.root = root;
+    this.part = (name) => root.querySelector(`[data-part=${name}]`);
+    setInterval(() => this.#tick(), TICK_MS);
+  }
+
+  wait(title, text, secondsLeft = null) {
+    this.#show(title, text, { busy: true });
+    this.#left = countdown(secondsLeft);
+    this.#tick();
+  }
+
+  conclude(title, text, nextUrl = null) {
+    this.#show(title, text, { busy: false });
+    this.#left = countdown(null);
+    this.#tick();
+    if (nextUrl) {
+      this.part("next").href = nextUrl;
+      this.part("next").hidden = false;
+    }
+  }
+
+  hide() {
+    this.root.hidden = true;
+  }
+
+  #show(title, text, { busy }) {
+    this.root.hidden = false;
+    this.root.classList.toggle("busy", busy);
+    setText(this.part("title"), title);
+    setText(this.part("text"), text);
+    document.title = `${title} · Greenlands`;
+  }
+
+  #tick() {
+    const seconds = this.#left();
+    this.part("patience").hidden = seconds === null;
+    setText(this.part("time-left"), formatSeconds(seconds ?? 0));
+  }
+}

@@ -1,0 +1,11 @@
+// Asking before a step that cannot be undone.
+
+/** Opens a dialog whose form has `method="dialog"`, and resolves to the value of the button pressed. */
+export function ask(dialog) {
+  document.exitPointerLock?.();
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true });
+  });
+}

@@ -1,0 +1,208 @@
+// One game as a seat sees it: turns, chat and the ending. The world is left to the engine's module.
+
+import { isTyping, setText } from "live/dom.js";
+import { loadEngine } from "live/engines.js";
+import { Composer } from "./composer.js";
+import { Notices } from "./notices.js";
+import { ask } from "./question.js";
+import { roleColour } from "./roles.js";
+import { StatusBar } from "./statusbar.js";
+import { Transcript } from "./transcript.js";
+
+export class Room {
+  #post;
+  #game = null;
+  #world = null;
+  #connected = false;
+  #lastRef = 0;
+  #unanswered = new Map();
+
+  /** `post(message)` gives false when there is no connection. */
+  constructor(root, post) {
+    this.root = root;
+    this.#post = post;
+    this.part = (name) => root.querySelector(`[data-part=${name}]`);
+    this.status = new StatusBar(root);
+    this.notices = new Notices(this.part("notices"));
+    this.seat = {
+      send: (command) => this.#send(command),
+      post,
+      notify: (text) => this.notices.show(text),
+      isRunning: () => this.#isRunning(),
+      canAct: () => this.#canAct(),
+      isTyping,
+    };
+    this.composer = new Composer(this.part("composer"), this.seat);
+    this.part("end-turn").addEventListener("click", () => this.#endTurn());
+    this.part("finish").addEventListener("click", () => this.#finish());
+    this.part("quit").addEventListener("click", () => this.#quit());
+    document.addEventListener("keydown", (event) => this.#onKey(event));
+  }
+
+  async show(snapshot) {
+    this.#game = snapshot;
+    this.root.hidden = false;
+    this.#introduce();
+    this.transcript = new Transcript(this.part("transcript"), snapshot.roles, snapshot.roleId);
+    snapshot.chat.forEach((line) => this.transcript.say(line));
+    this.status.setClock(snapshot.clock);
+    this.status.clearPresence();
+    if (this.#world === null) {
+      const engine = await loadEngine(snapshot.engine, "play");
+      this.#world = await engine.mount(this.part("stage"), this.seat);
+    }
+    this.#connected = true;
+    this.#world.show(snapshot);
+    this.#refresh();
+  }
+
+  happened({ events, ref, clock }) {
+    if (clock) {
+      this.status.setClock(clock);
+    }
+    for (const event of events) {
+      this.transcript.apply(event);
+      this.#world.apply(event);
+      this.#follow(event);
+    }
+    this.#answer(ref, true);
+  }
+
+  refused({ reason, ref }) {
+    this.notices.show(reason);
+    this.#answer(ref, false);
+  }
+
+  presence(message) {
+    this.status.setPresence(message, this.#game?.roles ?? []);
+  }
+
+  frame(data) {
+    this.#world?.frame?.(data);
+  }
+
+  dropped() {
+    this.#connected = false;
+    [...this.#unanswered.keys()].forEach((ref) => this.#answer(ref, false));
+    this.#refresh();
+  }
+
+  end() {
+    if (this.#game) {
+      Object.assign(this.#game, { ended: true, activeRoleId: null });
+      this.status.setClock(null);
+      this.status.clearPresence();
+      this.#refresh();
+    }
+    document.exitPointerLock?.();
+    this.root.querySelector("dialog[open]")?.close();
+  }
+
+  get #role() {
+    return this.#game.roles.find((role) => role.id === this.#game.roleId);
+  }
+
+  get #seated() {
+    return this.#connected && Boolean(this.#role) && !this.#game.ended;
+  }
+
+  #isRunning() {
+    return this.#seated && this.#game.started;
+  }
+
+  #canAct() {
+    return this.#isRunning() && [null, this.#game.roleId].includes(this.#game.activeRoleId);
+  }
+
+  #introduce() {
+    const role = this.#role;
+    setText(this.part("role"), role ? `You are the ${role.name}` : "Watching");
+    this.part("role").style.setProperty("--role", roleColour(this.#game.roles, role?.id));
+    setText(this.part("role-description"), role?.description ?? "");
+    setText(this.part("instructions"), this.#game.instructions);
+    this.part("brief").hidden = !(role?.description || this.#game.instructions);
+    this.part("composer").hidden = !role?.actions.canSendTextMessage;
+    this.part("finish").hidden = !this.#game.mayFinish;
+    this.part("quit").hidden = !role;
+  }
+
+  #follow(event) {
+    if (event.eventType === "PlatformGameStartEvent") {
+      this.#game.started = true;
+      this.#refresh();
+    } else if (event.eventType === "PlatformPlayerTurnChangeEvent") {
+      this.#game.activeRoleId = event.nextActiveRoleId;
+      this.#game.turn += 1;
+      this.#refresh();
+    } else if (event.eventType === "PlatformGameEndEvent") {
+      this.end();
+    }
+  }
+
+  #refresh() {
+    if (this.#world === null) {
+      return;
+    }
+    const { activeRoleId } = this.#game;
+    this.status.show(this.#game, this.#connected);
+    this.composer.refresh();
+    this.part("end-turn").hidden = !this.#role || activeRoleId === null;
+    this.part("end-turn").disabled = !this.#canAct();
+    this.part("finish").disabled = !this.#isRunning();
+    this.part("quit").disabled = !this.#seated;
+    this.root.classList.toggle("own-turn", this.#canAct() && activeRoleId !== null);
+    this.#world.refresh?.();
+  }
+
+  #send(command) {
+    const ref = ++this.#lastRef;
+    if (!this.#connected || !this.#post({ ...command, ref })) {
+      this.notices.show("There is no connection to the game just now.");
+      return Promise.resolve(false);
+    }
+    return new Promise((resolve) => this.#unanswered.set(ref, resolve));
+  }
+
+  #answer(ref, accepted) {
+    this.#unanswered.get(ref)?.(accepted);
+    this.#unanswered.delete(ref);
+  }
+
+  /** A message that is written but not sent goes first: the partner is waiting for it. */
+  async #endTurn() {
+    if (await this.composer.send()) {
+      await this.#send({ type: "endTurn" });
+    }
+  }
+
+  async #finish() {
+    const verdict = await ask(this.part("finish-question"));
+    if (verdict) {
+      await this.#send({ type: "finish", success: verdict === "success" });
+    }
+  }
+
+  async #quit() {
+    if (await ask(this.part("quit-question"))) {
+      await this.#send({ type: "quit" });
+    }
+  }
+
+  #onKey(event) {
+    if (this.root.hidden || event.repeat || event.altKey) {
+      return;
+    }
+    const withControl = event.ctrlKey || event.metaKey;
+    if (event.key === "Enter" && withControl && !this.part("end-turn").hidden) {
+      event.preventDefault();
+      this.#endTurn();
+      return;
+    }
+    const onControl = event.target.closest?.("button, a, summary");
+    const opensChat = event.code === "KeyT" || (event.key === "Enter" && !onControl);
+    if (opensChat && !withControl && !isTyping() && !this.part("composer").hidden) {
+      event.preventDefault();
+      this.composer.focus();
+    }
+  }
+}

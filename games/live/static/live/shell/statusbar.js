@@ -1,0 +1,87 @@
+// Whose turn it is, the time left, and who has dropped.
+
+import { setText } from "live/dom.js";
+import { roleName } from "./roles.js";
+import { countdown, formatSeconds } from "./time.js";
+
+const URGENT_SECONDS = 15;
+const TICK_MS = 250;
+
+export class StatusBar {
+  #gameLeft = countdown(null);
+  #turnLeft = countdown(null);
+  #away = new Map();
+
+  constructor(root) {
+    this.part = (name) => root.querySelector(`[data-part=${name}]`);
+    setInterval(() => this.#tick(), TICK_MS);
+  }
+
+  /** `game` is the last snapshot, kept up to date. */
+  show(game, connected) {
+    const headline = this.#headline(game, connected);
+    const ownTurn = connected && game.roleId !== null && game.activeRoleId === game.roleId;
+    setText(this.part("turn"), headline);
+    this.part("turn").dataset.tone = ownTurn ? "go" : connected ? "wait" : "trouble";
+    const limit = game.maxTurns ? ` of ${game.maxTurns}` : "";
+    setText(this.part("turn-count"), game.turn ? `Turn ${game.turn}${limit}` : "");
+    document.title = `${headline} · Greenlands`;
+  }
+
+  setClock(clock) {
+    this.#gameLeft = countdown(clock?.gameSecondsLeft);
+    this.#turnLeft = countdown(clock?.turnSecondsLeft);
+    this.#tick();
+  }
+
+  setPresence({ roleId, connected, secondsLeft }, roles) {
+    if (connected) {
+      this.#away.delete(roleId);
+    } else {
+      this.#away.set(roleId, { name: roleName(roles, roleId), left: countdown(secondsLeft) });
+    }
+    this.#tick();
+  }
+
+  clearPresence() {
+    this.#away.clear();
+    this.#tick();
+  }
+
+  #headline(game, connected) {
+    if (game.ended) {
+      return "Game over";
+    }
+    if (!connected) {
+      return "Connection lost. Reconnecting…";
+    }
+    if (!game.started) {
+      return "Waiting for everyone to arrive…";
+    }
+    if (game.activeRoleId === null) {
+      return "Playing";
+    }
+    const own = game.activeRoleId === game.roleId;
+    return own ? "Your turn" : `${roleName(game.roles, game.activeRoleId)}’s turn`;
+  }
+
+  #tick() {
+    this.#showTimer(this.part("turn-timer"), this.#turnLeft());
+    this.#showTimer(this.part("game-timer"), this.#gameLeft());
+
+    const away = [...this.#away.values()];
+    const names = away.map(({ name }) => name).join(" and ");
+    this.part("away").hidden = away.length === 0;
+    setText(this.part("away-text"), names && `Waiting for ${names} to reconnect.`);
+    const left = away[0]?.left();
+    setText(this.part("away-timer"), left == null ? "" : formatSeconds(left));
+  }
+
+  #showTimer(element, seconds) {
+    element.hidden = seconds === null;
+    if (seconds !== null) {
+      setText(element.querySelector("b"), formatSeconds(seconds));
+      element.classList.toggle("urgent", seconds <= URGENT_SECONDS);
+    }
+  }
+}
