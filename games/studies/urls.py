@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from games.studies import views
+
+urlpatterns = [
+    path("study/<slug:token>", views.enter, name="study"),
+    path("participant/<slug:token>", views.step, name="participant"),
+]

@@ -1,6 +1,7 @@
 from games.studies.models.comparisons import Comparison, Vote
 from games.studies.models.participants import Answer, Consent, Identity, Participant
 from games.studies.models.pay import BonusFile, LedgerEntry
+from games.studies.models.plays import Play
 from games.studies.models.results import Leaderboard, Release
 from games.studies.models.review import Exclusion, Flag
 from games.studies.models.studies import ConsentForm, Question, Study
@@ -17,6 +18,7 @@ __all__ = [
     "Leaderboard",
     "LedgerEntry",
     "Participant",
+    "Play",
     "Question",
     "Release",
     "Study",

@@ -1,0 +1,152 @@
+"""Who took part, what they did, and their withdrawal."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.exceptions import ValidationError
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern
+
+from games.studies import ledger, withdrawal
+from games.studies.admin.exclusions import ask_and_exclude, take_back
+from games.studies.admin.filters import RehearsalFilter
+from games.studies.models import Exclusion, Flag, Participant
+from tournaments.console import cells, extensions
+from tournaments.console.actions import note_in_history
+from tournaments.console.extensions import Link, Panel, Section
+from tournaments.console.pages import page_of, render_page, url_of
+from tournaments.console.scoped import ReadOnlyTeamAdmin
+
+
+@admin.register(Participant)
+class ParticipantAdmin(ReadOnlyTeamAdmin):
+    menu = (Section.RESULTS, 30)
+    description = "Search by pseudonym, or by the recruiter's id."
+    list_display = ["pseudonym", "study", "status", "earned", "open_flags", "arrived"]
+    list_filter = ["study", RehearsalFilter, "step", "outcome", "excluded"]
+    list_select_related = ["study"]
+    search_fields = ["pseudonym", "=identity__recruiter_id", "=identity__submission_id"]
+    actions = ["exclude_them", "include_them"]
+    fields = ["study", "recruiter_id", "status", "code", "consented", "created", "finished"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Participant]:
+        people = super().get_queryset(request).prefetch_related("ledger").order_by("-created")
+        return people.annotate(open_flags=Count("flags", filter=Q(flags__reviewed=False)))
+
+    def pages(self) -> list[URLPattern]:
+        return [self.object_page("withdraw", self.withdraw)]
+
+    def withdraw(self, request: HttpRequest, participant: Participant) -> HttpResponse:
+        if request.method == "POST":
+            try:
+                withdrawal.withdraw(participant)
+            except ValidationError as refusal:
+                messages.error(request, " ".join(refusal.messages))
+            else:
+                note_in_history(request, [participant], "Withdrew.")
+                messages.success(request, "Erased. Archives and downloads are being rewritten.")
+            return redirect(page_of(participant))
+        unpaid = withdrawal.unpaid(participant)
+        return render_page(
+            request,
+            "admin/studies/withdraw.html",
+            f"Withdraw {participant}",
+            under=participant,
+            records=withdrawal.records_of(participant).select_related("study"),
+            releases=withdrawal.releases_holding(participant),
+            unpaid=participant.study.money(unpaid) if unpaid else "",
+            back=page_of(participant),
+        )
+
+    @admin.action(description="Exclude from the results")
+    def exclude_them(self, request: HttpRequest, people: QuerySet[Participant]) -> Any:
+        return ask_and_exclude(request, people)
+
+    @admin.action(description="Take back into the results")
+    def include_them(self, request: HttpRequest, people: QuerySet[Participant]) -> None:
+        take_back(request, people)
+
+    @admin.display(ordering="step")
+    def status(self, participant: Participant) -> str:
+        if participant.withdrawn:
+            return cells.badge("Withdrawn", "bad")
+        if participant.excluded:
+            return cells.badge("Excluded", "bad")
+        if not participant.outcome:
+            return cells.badge(participant.get_step_display(), "info")
+        completed = participant.outcome == Participant.Outcome.COMPLETED
+        return cells.badge(participant.get_outcome_display(), "good" if completed else "")
+
+    @admin.display()
+    def earned(self, participant: Participant) -> str:
+        return participant.study.money(sum(entry.amount for entry in participant.ledger.all()))  # type: ignore[arg-type]
+
+    @admin.display(description="flags", ordering="open_flags")
+    def open_flags(self, participant: Any) -> str | None:
+        return cells.badge(participant.open_flags, "warn") if participant.open_flags else None
+
+    @admin.display(ordering="created")
+    def arrived(self, participant: Participant) -> str | None:
+        return cells.ago(participant.created)
+
+    @admin.display(description="recruiter's id")
+    def recruiter_id(self, participant: Participant) -> str:
+        identity = getattr(participant, "identity", None)
+        return identity.recruiter_id if identity else "Erased"
+
+    @admin.display()
+    def consented(self, participant: Participant) -> str | None:
+        given = participant.consents.select_related("form")
+        return "; ".join(f"{each.form}, {each.given:%Y-%m-%d %H:%M} UTC" for each in given) or None
+
+
+@extensions.list_links(Participant)
+def review_links(request: HttpRequest) -> Iterator[Link]:
+    yield Link("Flags", url_of(Flag, "changelist", reviewed__exact=0))
+    yield Link("Exclusions", url_of(Exclusion, "changelist"))
+
+
+@extensions.object_links(Participant, 90)
+def withdrawal_link(request: HttpRequest, participant: Participant) -> Iterator[Link]:
+    if participant.withdrawn is None:
+        yield Link("Withdraw", page_of(participant, "withdraw"))
+
+
+@extensions.object_panel(Participant, 10)
+def releases_panel(request: HttpRequest, participant: Participant) -> Panel | None:
+    if participant.withdrawn is None:
+        return None
+    context = {"releases": withdrawal.releases_holding(participant)}
+    return Panel("Earlier releases that held them", "admin/studies/held_by.html", context)
+
+
+@extensions.object_panel(Participant, 100)
+def plays_panel(request: HttpRequest, participant: Participant) -> Panel:
+    plays = participant.plays.select_related("visit__seat__game", "visit__left_role")
+    rows = [(play, cells.link_to(play.visit.game if play.visit else None)) for play in plays]
+    context = {"rows": rows, "flags": participant.flags.select_related("game")}
+    return Panel("Games", "admin/studies/plays.html", context)
+
+
+@extensions.object_panel(Participant, 110)
+def words_panel(request: HttpRequest, participant: Participant) -> Panel | None:
+    votes = list(participant.votes.named().order_by("created"))  # type: ignore[attr-defined]
+    answers = list(participant.answers.all())
+    if not votes and not answers:
+        return None
+    context = {"votes": votes, "answers": answers}
+    return Panel("Votes and answers", "admin/studies/words.html", context)
+
+
+@extensions.object_panel(Participant, 120)
+def pay_panel(request: HttpRequest, participant: Participant) -> Panel:
+    money = participant.study.money
+    entries = participant.ledger.select_related("bonus_file").order_by("created")
+    context = {
+        "rows": [(entry, money(entry.amount)) for entry in entries],
+        "total": money(ledger.total(entries)),
+    }
+    return Panel("Pay", "admin/studies/earnings.html", context)

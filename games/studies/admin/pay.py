@@ -1,0 +1,139 @@
+"""The ledger, and the bonus files made from it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+from django.urls import URLPattern
+from django.views.decorators.http import require_POST
+
+from games.studies import bonusfiles, ledger, sheets
+from games.studies.admin.filters import RehearsalFilter, StudyFilter
+from games.studies.models import BonusFile, LedgerEntry, Study
+from tournaments.console import cells, extensions, routes
+from tournaments.console.actions import note_in_history
+from tournaments.console.extensions import Link, Panel
+from tournaments.console.pages import page_of, url_of
+from tournaments.console.scoped import ReadOnlyTeamAdmin
+from tournaments.streaming import stream
+
+
+@admin.register(LedgerEntry)
+class LedgerAdmin(ReadOnlyTeamAdmin):
+    description = "Everything that participants have earned."
+    list_display = ["kind", "money", "note", "who", "filed", "created"]
+    list_filter = [StudyFilter, RehearsalFilter, "kind"]
+    list_select_related = ["participant__study", "bonus_file"]
+    fields = ["kind", "money", "note", "who", "filed", "created"]
+
+    @admin.display(description="amount", ordering="amount")
+    def money(self, entry: LedgerEntry) -> str:
+        return entry.participant.study.money(entry.amount)
+
+    @admin.display(description="participant")
+    def who(self, entry: LedgerEntry) -> str | None:
+        return cells.link_to(entry.participant)
+
+    @admin.display(description="bonus file")
+    def filed(self, entry: LedgerEntry) -> str | None:
+        bonus_file = entry.bonus_file
+        return cells.link(f"File {bonus_file.number}", page_of(bonus_file)) if bonus_file else None
+
+
+@admin.register(BonusFile)
+class BonusFileAdmin(ReadOnlyTeamAdmin):
+    description = "Pay each file once. No money is in two of them."
+    list_display = ["__str__", "created", "paid"]
+    list_select_related = ["study"]
+    fields = ["study", "holds", "made_by", "created", "paid"]
+
+    def pages(self) -> list[URLPattern]:
+        return [
+            self.object_page("download", self.download),
+            self.object_button("paid", self.mark_paid),
+            self.object_button("unpaid", self.mark_unpaid),
+        ]
+
+    def download(self, request: HttpRequest, bonus_file: BonusFile) -> HttpResponseBase:
+        try:
+            text = bonusfiles.render(bonus_file)
+        except ValidationError as refusal:
+            messages.error(request, " ".join(refusal.messages))
+            return redirect(page_of(bonus_file))
+        return stream(request, [text.encode()], "text/csv", f"bonuses-{bonus_file.number}.csv")
+
+    def mark_paid(self, request: HttpRequest, bonus_file: BonusFile) -> None:
+        bonusfiles.mark_paid(_alone(bonus_file))
+        note_in_history(request, [bonus_file], "Marked as paid.")
+
+    def mark_unpaid(self, request: HttpRequest, bonus_file: BonusFile) -> None:
+        bonusfiles.mark_unpaid(_alone(bonus_file))
+        note_in_history(request, [bonus_file], "Marked as not paid.")
+
+    @admin.display()
+    def holds(self, bonus_file: BonusFile) -> str:
+        amounts = bonusfiles.amounts(bonus_file)
+        people = cells.counted(len(amounts), "person", "people")
+        return f"{bonus_file.study.money(sum(amounts.values()))} for {people}"  # type: ignore[arg-type]
+
+
+@extensions.object_links(BonusFile)
+def bonus_file_links(request: HttpRequest, bonus_file: BonusFile) -> Iterator[Link]:
+    if bonus_file.paid is None:
+        yield Link("Download", page_of(bonus_file, "download"), primary=True)
+        yield Link("Mark as paid", page_of(bonus_file, "paid"), post=True)
+    else:
+        warning = "If the recruiter has paid this file, paying it again pays twice."
+        yield Link("Mark as not paid", page_of(bonus_file, "unpaid"), post=True, confirm=warning)
+
+
+@require_POST
+def make_bonus_file(request: Any, study: Study) -> HttpResponseBase:
+    try:
+        bonus_file = bonusfiles.make(study, request.user)
+    except ValidationError as refusal:
+        messages.warning(request, " ".join(refusal.messages))
+        return redirect(page_of(study))
+    messages.success(request, "Download the file, pay it at the recruiter, and mark it as paid.")
+    return redirect(page_of(bonus_file))
+
+
+def pay_csv(request: HttpRequest, study: Study) -> HttpResponseBase:
+    return stream(request, sheets.pay(study), "text/csv", "pay.csv")
+
+
+routes.add_object_page(Study, "bonus_file", make_bonus_file)
+routes.add_object_page(Study, "pay", pay_csv)
+
+
+@extensions.object_panel(Study, 30)
+def pay_panel(request: HttpRequest, study: Study) -> Panel:
+    summary = ledger.summary(study)
+    unfiled = ledger.total(bonusfiles.unfiled(study))
+    rate = summary.median_hourly_rate
+    figures = [
+        *((LedgerEntry.Kind(kind).label, amount) for kind, amount in summary.by_kind.items()),
+        ("In no file yet", unfiled),
+    ]
+    context = {
+        "figures": [(label, study.money(amount)) for label, amount in figures],
+        "summary": summary,
+        "rate": "" if rate is None else study.money(rate),
+        "minimum": study.money(ledger.MINIMUM_HOURLY_RATE[study.currency]),
+        "files": [(each, page_of(each)) for each in study.bonus_files.all()],
+    }
+    buttons = [
+        Link("Ledger", url_of(LedgerEntry, "changelist", study=study.pk)),
+        Link("Download pay sheet", page_of(study, "pay")),
+    ]
+    if unfiled:
+        buttons.append(Link("Make a bonus file", page_of(study, "bonus_file"), True, post=True))
+    return Panel("Pay", "admin/studies/pay.html", context, buttons)
+
+
+def _alone(bonus_file: BonusFile) -> QuerySet[BonusFile]:
+    return BonusFile.objects.filter(pk=bonus_file.pk)

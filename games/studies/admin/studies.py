@@ -1,0 +1,198 @@
+"""Set a study up, and see how it is going."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpRequest, HttpResponseBase
+from django.urls import URLPattern
+
+from games.studies import consent, pairing, sheets
+from games.studies.models import Flag, Participant, Question, Study, Vote
+from greenlands.world.task import TaskState
+from tasks.models import Challenge
+from tournaments import links
+from tournaments.console import cells, extensions
+from tournaments.console.extensions import Link, Panel, Section
+from tournaments.console.pages import page_of, url_of
+from tournaments.console.reach import reachable
+from tournaments.console.scoped import TeamAdmin, TeamStackedInline
+from tournaments.streaming import stream
+
+_PROLIFIC_QUERY = (
+    "PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
+)
+
+
+class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
+    consent_text = forms.CharField(
+        widget=forms.Textarea({"rows": 8, "class": "vLargeTextField"}),
+        help_text="Plain text. A change makes a new version, which everyone who has not finished "
+        "is asked to agree to.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not self.instance._state.adding and (latest := consent.current(self.instance)):
+            self.initial["consent_text"] = latest.text
+
+
+class QuestionInline(TeamStackedInline):
+    model = Question
+    fields = ["text", "kind", "choices", "required", "position"]
+    verbose_name_plural = "questionnaire"
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "choices":
+            kwargs["widget"] = forms.Textarea({"rows": 3})
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
+
+
+@admin.register(Study)
+class StudyAdmin(TeamAdmin):
+    menu = (Section.COLLECT, 50)
+    description = "One link takes each person from consent, through their games, to their code."
+    form = StudyForm
+    inlines = [QuestionInline]
+    list_display = ["name", "challenge", "status", "design", "started", "completed"]
+    list_select_related = ["challenge"]
+    search_fields = ["name"]
+    fieldsets = [
+        (None, {"fields": ["name", "challenge", "is_open"]}),
+        ("What people read", {"fields": ["consent_text", "instructions"]}),
+        ("What they play", {"fields": ["design", "rounds", "practice_task", "fast_seconds"]}),
+        (
+            "Pay",
+            {"fields": ["currency", "base_pay", "score_bonus", "waiting_pay", "dropout_bonus"]},
+        ),
+        ("Recruiter", {"fields": ["id_parameter", "submission_parameter", "return_url"]}),
+        ("Codes", {"fields": [f"{outcome}_code" for outcome in Participant.Outcome.values]}),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Study]:
+        real = Q(participants__is_rehearsal=False)
+        completed = Q(participants__outcome=Participant.Outcome.COMPLETED)
+        studies = super().get_queryset(request).order_by("-created")
+        return studies.annotate(
+            started=Count("participants", filter=real),
+            completed=Count("participants", filter=real & completed),
+        )
+
+    def choices_for(self, request: HttpRequest, field_name: str, rows: Any) -> QuerySet[Any]:
+        rows = super().choices_for(request, field_name, rows)
+        if field_name == "practice_task":
+            return rows.filter(state=TaskState.PUBLISHED).defer("document")
+        return rows
+
+    def get_readonly_fields(self, request: HttpRequest, study: Any = None) -> list[str]:
+        """What people's games and pay so far would no longer make sense without."""
+        if study is None:
+            return []
+        if _has_real_participants(study):
+            return ["challenge", "design", "currency"]
+        return ["challenge"] if study.participants.exists() else []
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return obj is not None and not _has_real_participants(obj)
+
+    def get_deleted_objects(self, studies: Any, request: HttpRequest) -> Any:
+        # A rehearsal's records go with their study, though nobody may delete them one by one.
+        objects, counts, _, protected = super().get_deleted_objects(studies, request)
+        return objects, counts, set(), protected
+
+    def save_model(self, request: HttpRequest, study: Study, form: Any, change: bool) -> None:
+        study.save()
+        consent.publish(study, form.cleaned_data["consent_text"])
+
+    def response_add(self, request: HttpRequest, study: Study, *args: Any, **kwargs: Any) -> Any:
+        response = super().response_add(request, study, *args, **kwargs)
+        if response.has_header("Location"):
+            response["Location"] = page_of(study)
+        return response
+
+    def pages(self) -> list[URLPattern]:
+        return [self.object_page("answers", self.answers_csv)]
+
+    def answers_csv(self, request: HttpRequest, study: Study) -> HttpResponseBase:
+        return stream(request, sheets.answers(study), "text/csv", "answers.csv")
+
+    @admin.display(ordering="is_open")
+    def status(self, study: Study) -> str:
+        is_open = study.is_open and study.challenge.is_active
+        return cells.badge("Open", "good") if is_open else cells.badge("Closed")
+
+    @admin.display(ordering="started")
+    def started(self, study: Any) -> int:
+        return int(study.started)
+
+    @admin.display(ordering="completed")
+    def completed(self, study: Any) -> int:
+        return int(study.completed)
+
+
+@extensions.object_links(Study)
+def study_links(request: HttpRequest, study: Study) -> Iterator[Link]:
+    yield Link("Participants", url_of(Participant, "changelist", study__id__exact=study.pk))
+    if study.compares:
+        yield Link("Votes", url_of(Vote, "changelist", study=study.pk))
+    yield Link("Download answers", page_of(study, "answers"))
+    yield Link("Try it", study.rehearsal_path)
+
+
+@extensions.object_panel(Study, 10)
+def link_panel(request: HttpRequest, study: Study) -> Panel:
+    query = _PROLIFIC_QUERY if study.id_parameter == "PROLIFIC_PID" else f"{study.id_parameter}=ID"
+    address = f"{links.absolute(study.get_absolute_url(), request)}?{query}"
+    context = {
+        "study": study,
+        "address": cells.copyable(address),
+        "lacks_agents": lacks_agents(study),
+        "rehearse": f"greenlands rehearse --challenge {study.challenge_id} --study {study.pk} "
+        f"--participants 10 --url {links.absolute('', request)}",
+    }
+    return Panel("Link for the recruiter", "admin/studies/link.html", context)
+
+
+@extensions.object_panel(Study, 20)
+def progress_panel(request: HttpRequest, study: Study) -> Panel:
+    people = study.participants.filter(is_rehearsal=False)
+    outcomes = Counter(people.values_list("outcome", flat=True))
+    listed = {"study__id__exact": study.pk}
+    figures = [("Under way", outcomes[""], url_of(Participant, "changelist", **listed))]
+    figures += [
+        (label, outcomes[value], url_of(Participant, "changelist", outcome__exact=value, **listed))
+        for value, label in Participant.Outcome.choices
+    ]
+    to_review = Flag.objects.filter(participant__in=people, reviewed=False).count()
+    flags_url = url_of(Flag, "changelist", study=study.pk, reviewed__exact=0)
+    figures.append(("Flags to review", to_review, flags_url))
+    return Panel("Participants", "admin/studies/progress.html", {"figures": figures})
+
+
+@extensions.object_panel(Study, 100)
+def consent_panel(request: HttpRequest, study: Study) -> Panel:
+    agreed = Count("consents", filter=Q(consents__participant__is_rehearsal=False))
+    versions = study.consent_forms.annotate(agreed=agreed).order_by("-version")
+    return Panel("Consent versions", "admin/studies/versions.html", {"versions": versions})
+
+
+@extensions.object_links(Challenge, 70)
+def challenge_links(request: HttpRequest, challenge: Challenge) -> Iterator[Link]:
+    if not reachable(request, Challenge.objects.filter(pk=challenge.pk)).exists():
+        return
+    if challenge.studies.exists():
+        yield Link("Studies", url_of(Study, "changelist", challenge__id__exact=challenge.pk))
+    elif challenge.is_active:
+        yield Link("Run a study", url_of(Study, "add", challenge=challenge.pk))
+
+
+def lacks_agents(study: Study) -> bool:
+    needed = 2 if study.compares else int(study.challenge.has_agents)
+    return len(pairing.online_agents(study.challenge)) < needed
+
+
+def _has_real_participants(study: Study) -> bool:
+    return study.participants.filter(is_rehearsal=False).exists()

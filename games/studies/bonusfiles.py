@@ -1,0 +1,59 @@
+"""Bonus files in Prolific's format. Each entry of the ledger goes into one file, once."""
+
+from collections import defaultdict
+from decimal import Decimal
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from games.studies.models import BonusFile, LedgerEntry, Study
+from tournaments.errors import refusal
+
+
+def unfiled(study: Study) -> QuerySet[LedgerEntry]:
+    """What the next file would hold. The recruiter pays the base pay itself."""
+    entries = LedgerEntry.objects.filter(
+        participant__study=study,
+        participant__is_rehearsal=False,
+        participant__withdrawn=None,
+        bonus_file=None,
+    )
+    return entries.exclude(kind=LedgerEntry.Kind.BASE)
+
+
+@transaction.atomic
+def make(study: Study, user: User | None) -> BonusFile:
+    # Two clicks at once must not both take the same entries.
+    Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+    number = study.bonus_files.count() + 1
+    bonus_file = BonusFile.objects.create(study=study, number=number, made_by=user)
+    if not unfiled(study).update(bonus_file=bonus_file):
+        raise refusal("study", "Nothing is owed that is not already in a bonus file.")
+    return bonus_file
+
+
+def amounts(bonus_file: BonusFile) -> dict[str, Decimal]:
+    """By recruiter id. Someone who has since withdrawn has none, and drops out."""
+    entries = bonus_file.entries.filter(participant__withdrawn=None)
+    totals: dict[str, Decimal] = defaultdict(Decimal)
+    for recruiter_id, amount in entries.values_list(
+        "participant__identity__recruiter_id", "amount"
+    ):
+        totals[recruiter_id] += amount
+    return dict(sorted(totals.items()))
+
+
+def render(bonus_file: BonusFile) -> str:
+    if bonus_file.paid is not None:
+        raise refusal("paid", "This file is marked as paid. Paying it again would pay twice.")
+    return "".join(f"{person},{amount:.2f}\n" for person, amount in amounts(bonus_file).items())
+
+
+def mark_paid(files: QuerySet[BonusFile]) -> int:
+    return files.filter(paid=None).update(paid=timezone.now())
+
+
+def mark_unpaid(files: QuerySet[BonusFile]) -> int:
+    return files.exclude(paid=None).update(paid=None)

@@ -1,0 +1,33 @@
+"""Take one person's identity and words out of text and events."""
+
+import json
+import re
+from collections.abc import Collection
+
+ERASED = "[erased]"
+# A shorter id, such as "12", is as likely to be part of something else that was said.
+SHORTEST_DISTINCT_ID = 6
+
+
+class Eraser:
+    def __init__(self, ids: Collection[str]) -> None:
+        """`ids` are the person's pseudonym, and whatever recruiters call them."""
+        self.ids = sorted((each for each in ids if len(each) >= SHORTEST_DISTINCT_ID), key=len)
+        self._pattern = re.compile("|".join(map(re.escape, reversed(self.ids))), re.IGNORECASE)
+
+    def mentions(self, text: str) -> bool:
+        return self._pattern.search(text) is not None
+
+    def masked(self, text: str) -> str:
+        return self._pattern.sub(ERASED, text)
+
+    def event(self, body: str, role_ids: Collection[str]) -> str | None:
+        """The event without the person, who had these roles. None if it holds nothing of them."""
+        event = json.loads(body)
+        changes = {}
+        if isinstance(event.get("message"), str):
+            changes["message"] = self.masked(event["message"])
+        if str(event.get("roleId")) in role_ids:
+            changes |= {field: "" for field in ("message", "playerId") if field in event}
+        erased = event | changes
+        return None if erased == event else json.dumps(erased, separators=(",", ":"))

@@ -1,0 +1,36 @@
+"""Point staff to games in which a participant seems not to have tried."""
+
+from games.models import Game
+from games.studies import activity
+from games.studies.models import Flag, Participant
+from tournaments.models import Role
+
+
+def review(participant: Participant, game: Game, role: Role) -> None:
+    """Call it for a settled game that was played to its end."""
+    found = {
+        Flag.Kind.IDLE: _idleness(game, role),
+        Flag.Kind.FAST: _haste(game, role, participant.study.fast_seconds),
+    }
+    flags = [
+        Flag(participant=participant, game=game, kind=kind, detail=detail)
+        for kind, detail in found.items()
+        if detail
+    ]
+    Flag.objects.bulk_create(flags, ignore_conflicts=True)
+
+
+def _idleness(game: Game, role: Role) -> str | None:
+    did = activity.of(game.pk, role.pk)
+    if did.turns and not did.deeds:
+        return "Said nothing and changed nothing."
+    if did.turns_timed_out >= 2 and did.turns_timed_out * 2 >= did.turns:
+        return f"Let the time run out in {did.turns_timed_out} of {did.turns} turns."
+    return None
+
+
+def _haste(game: Game, role: Role, shortest: int) -> str | None:
+    seconds = game.duration_seconds
+    if seconds is None or seconds >= shortest or game.settlement.ended_by != str(role.pk):
+        return None
+    return f"Ended the game after {seconds:.0f} seconds."

@@ -1,0 +1,93 @@
+"""What a participant can do. Each is ignored at any other step, so repeating one is harmless."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from django.db import transaction
+
+from games.studies import comparing, consent, plays, progress
+from games.studies.models import Answer, Participant, Question
+from games.studies.progress import Outcome, Page, Standing, Step
+
+
+@contextmanager
+def locked(participant: Participant) -> Iterator[Standing]:
+    """Where the participant stands, kept from changing by another tab or a double click."""
+    with transaction.atomic():
+        rows = Participant.objects.select_related("study__challenge__tournament")
+        current = rows.select_for_update(of=["self"], no_key=True).get(pk=participant.pk)
+        yield progress.advance(current)
+
+
+def resume(participant: Participant) -> Standing:
+    with locked(participant) as standing:
+        return standing
+
+
+def agree(participant: Participant, version: str) -> None:
+    """`version` is the one that they were shown. If there is a newer one, they are asked again."""
+    with locked(participant) as standing:
+        person = standing.participant
+        form = consent.current(person.study)
+        if standing.page == Page.CONSENT and form is not None and str(form.version) == version:
+            person.consents.create(form=form)
+            if person.step == Step.CONSENT:
+                progress.move(person, Step.INSTRUCTIONS)
+
+
+def decline(participant: Participant) -> None:
+    _end_at(participant, Outcome.NO_CONSENT, Page.CONSENT)
+
+
+def report_incompatible(participant: Participant) -> None:
+    _end_at(participant, Outcome.INCOMPATIBLE, Page.CONSENT, Page.INSTRUCTIONS, Page.READY)
+
+
+def stop(participant: Participant) -> None:
+    with locked(participant) as standing:
+        if standing.page == Page.WAITING and standing.play is not None:
+            plays.call_off(standing.play)
+        if standing.page in (Page.INSTRUCTIONS, Page.READY, Page.WAITING):
+            progress.finish(standing.participant, Outcome.STOPPED)
+
+
+def read_instructions(participant: Participant) -> None:
+    with locked(participant) as standing:
+        if standing.page == Page.INSTRUCTIONS:
+            progress.move(standing.participant, Step.PRACTICE)
+
+
+def play(participant: Participant) -> None:
+    with locked(participant) as standing:
+        person = standing.participant
+        if standing.page != Page.READY:
+            return
+        if person.step == Step.PRACTICE:
+            plays.begin(person, practice=True, task=person.study.practice_task)
+        elif person.study.compares:
+            comparing.play_next(person)
+        else:
+            plays.begin(person)
+
+
+def vote(participant: Participant, round_number: int, winner: str, reason: str) -> None:
+    """`round_number` keeps a form left open in another tab from deciding a later comparison."""
+    with locked(participant) as standing:
+        if standing.page == Page.VOTE and standing.comparison and standing.round == round_number:
+            comparing.record_vote(standing.comparison, winner, reason)
+
+
+def answer(participant: Participant, answers: Mapping[Question, str]) -> None:
+    with locked(participant) as standing:
+        if standing.page == Page.QUESTIONNAIRE:
+            Answer.objects.bulk_create(
+                Answer(participant=participant, question=question, asked=question.text, value=value)
+                for question, value in answers.items()
+            )
+            progress.finish(standing.participant, Outcome.COMPLETED)
+
+
+def _end_at(participant: Participant, outcome: Participant.Outcome, *pages: Page) -> None:
+    with locked(participant) as standing:
+        if standing.page in pages:
+            progress.finish(standing.participant, outcome)

@@ -1,0 +1,26 @@
+from uuid import UUID
+
+from django.db.models import Q
+
+from games.studies import flow, plays, withdrawal
+from games.studies.models import Play
+from tournaments import owed
+
+
+@owed.handler(withdrawal.RENEW_DOWNLOAD)
+def renew_download(run: owed.Run) -> None:
+    withdrawal.renew_download(UUID(run.key), run.progress)
+
+
+@owed.chore
+def conclude_plays() -> None:
+    """Someone who never comes back to their page has still earned their pay for the last game."""
+    over = Q(visit=None) | Q(visit__ended__isnull=False)
+    for play in Play.objects.filter(over, result="").select_related("participant"):
+        flow.resume(play.participant)
+
+
+@owed.chore
+def assess_plays() -> None:
+    for play in Play.objects.filter(awaits_score=True).select_related("participant__study"):
+        plays.assess(play)

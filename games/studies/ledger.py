@@ -1,0 +1,91 @@
+"""What participants earn. Crediting the same thing again changes nothing."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal
+from statistics import median
+
+from django.db.models import Min, QuerySet
+
+from games.studies.models import LedgerEntry, Participant, Play, Study
+
+Kind = LedgerEntry.Kind
+
+PENNY = Decimal("0.01")
+HOUR = 3600
+# Prolific's.
+MINIMUM_HOURLY_RATE = {Study.Currency.GBP.value: Decimal(6), Study.Currency.USD.value: Decimal(8)}
+
+
+@dataclass(frozen=True)
+class Summary:
+    by_kind: dict[str, Decimal]
+    # Over those who completed the study, from consent to code. None until somebody has.
+    median_hourly_rate: Decimal | None
+    median_minutes: float | None
+    below_minimum: bool
+
+    @property
+    def total(self) -> Decimal:
+        return sum(self.by_kind.values(), Decimal(0))
+
+
+def credit_base(participant: Participant) -> None:
+    _credit(participant, Kind.BASE, participant.study.base_pay)
+
+
+def credit_lost_time(play: Play) -> None:
+    """For the wait, and for a game that somebody else walked out of."""
+    participant, study = play.participant, play.participant.study
+    waited = round(play.waited_seconds)
+    _credit(participant, Kind.WAITING, study.waiting_pay * waited / HOUR, play, f"{waited} seconds")
+    if play.result in Play.LET_DOWN:
+        _credit(participant, Kind.DROPOUT, study.dropout_bonus, play, play.get_result_display())
+
+
+def credit_score(play: Play, score: float) -> None:
+    # An engine's score may lie outside 0 to 1, and the bonus has a ceiling.
+    share = Decimal(str(min(max(score, 0), 1)))
+    amount = play.participant.study.score_bonus * share
+    _credit(play.participant, Kind.SCORE, amount, play, f"A score of {score:.2f}")
+
+
+def total(entries: QuerySet[LedgerEntry]) -> Decimal:
+    # SQLite would add them up as floats.
+    return sum(entries.values_list("amount", flat=True), Decimal("0.00"))
+
+
+def summary(study: Study, *, rehearsal: bool = False) -> Summary:
+    people = study.participants.filter(is_rehearsal=rehearsal)
+    entries = LedgerEntry.objects.filter(participant__in=people)
+    by_kind = dict.fromkeys(Kind.values, Decimal("0.00"))
+    earned: dict[object, Decimal] = defaultdict(Decimal)
+    for person, kind, amount in entries.values_list("participant", "kind", "amount"):
+        by_kind[kind] += amount
+        earned[person] += amount
+
+    completed = people.filter(outcome=Participant.Outcome.COMPLETED)
+    spans = completed.annotate(began=Min("consents__given")).values_list("pk", "began", "finished")
+    seconds = {
+        person: max((finished - began).total_seconds(), 1)
+        for person, began, finished in spans
+        if began and finished
+    }
+    if not seconds:
+        return Summary(by_kind, None, None, below_minimum=False)
+    rate = median(earned[person] * HOUR / Decimal(taken) for person, taken in seconds.items())
+    rate = rate.quantize(PENNY, ROUND_HALF_UP)
+    minutes = median(seconds.values()) / 60
+    return Summary(by_kind, rate, minutes, rate < MINIMUM_HOURLY_RATE[study.currency])
+
+
+def _credit(
+    participant: Participant, kind: str, amount: Decimal, play: Play | None = None, note: str = ""
+) -> None:
+    amount = amount.quantize(PENNY, ROUND_HALF_UP)
+    if amount > 0:
+        occasion = str(play.pk) if play else ""
+        entry = LedgerEntry(
+            participant=participant, kind=kind, occasion=occasion, amount=amount, note=note
+        )
+        LedgerEntry.objects.bulk_create([entry], ignore_conflicts=True)

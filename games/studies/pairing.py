@@ -1,0 +1,105 @@
+"""Which two agents a rater meets next, on which task, and in which order."""
+
+import itertools
+import random
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from datetime import timedelta
+from uuid import UUID
+
+from django.db.models import Count, Q
+from django.utils import timezone
+
+from agents.models import AgentService
+from games.studies.models import Comparison, Participant, Vote
+from tasks.models import Challenge
+
+# For this long, a comparison with no vote counts as one. Otherwise a rush of raters would all get
+# the same pair, and so would everyone while one of its agents is broken.
+PENDING_FOR = timedelta(minutes=30)
+
+Pair = frozenset[str]
+
+
+def services_by_agent(challenge: Challenge) -> dict[str, list[AgentService]]:
+    agents = defaultdict(list)
+    for service in AgentService.objects.filter(challenge=challenge.pk):
+        agents[service.agent_name].append(service)
+    return dict(agents)
+
+
+def online_agents(challenge: Challenge) -> set[str]:
+    return {
+        name
+        for name, services in services_by_agent(challenge).items()
+        if any(service.is_online for service in services)
+    }
+
+
+def draw(
+    participant: Participant, tasks: Collection[UUID], let_down_by: Collection[str] = ()
+) -> Comparison | None:
+    """Open a comparison of two agents that are online. None if there are not two."""
+    online = online_agents(participant.study.challenge)
+    if len(online) < 2 or not tasks:
+        return None
+    tally = _tally(participant)
+    pair = _neediest(map(Pair, itertools.combinations(online, 2)), tally, let_down_by)
+    first, second = random.sample(sorted(pair), 2)
+    return Comparison.objects.create(
+        participant=participant,
+        task_id=_task(participant, tasks, pair, tally),
+        first_agent=first,
+        second_agent=second,
+    )
+
+
+def replace_second(comparison: Comparison, let_down_by: Collection[str] = ()) -> bool:
+    """Save the first game from going to waste when the second agent has gone before its turn."""
+    first = comparison.first_agent
+    participant = comparison.participant
+    others = online_agents(participant.study.challenge) - {first, comparison.second_agent}
+    if not others:
+        return False
+    pair = _neediest((Pair([first, other]) for other in others), _tally(participant), let_down_by)
+    (comparison.second_agent,) = pair - {first}
+    comparison.save()
+    return True
+
+
+def _tally(participant: Participant) -> Counter[tuple[Pair, UUID]]:
+    """Votes cast or expected, by pair and task."""
+    challenge, rehearsal = participant.study.challenge, participant.is_rehearsal
+    pending = Comparison.objects.filter(
+        ~Q(state=Comparison.State.VOTED),
+        participant__study__challenge=challenge,
+        participant__is_rehearsal=rehearsal,
+        updated__gt=timezone.now() - PENDING_FOR,
+    )
+    tally: Counter[tuple[Pair, UUID]] = Counter()
+    for rows in (Vote.objects.counted(challenge, rehearsal=rehearsal), pending):
+        grouped = rows.order_by().values_list("first_agent", "second_agent", "task_id")
+        for first, second, task_id, count in grouped.annotate(Count("pk")):
+            tally[Pair([first, second]), task_id] += count
+    return tally
+
+
+def _neediest(
+    pairs: Iterable[Pair], tally: Counter[tuple[Pair, UUID]], let_down_by: Collection[str]
+) -> Pair:
+    votes: Counter[Pair] = Counter()
+    for (pair, _), count in tally.items():
+        votes[pair] += count
+    return min(
+        pairs, key=lambda pair: (len(pair.intersection(let_down_by)), votes[pair], random.random())
+    )
+
+
+def _task(
+    participant: Participant, tasks: Collection[UUID], pair: Pair, tally: Counter[tuple[Pair, UUID]]
+) -> UUID:
+    """One that is new to the rater if there is one, and then new to the pair."""
+    seen = Counter(participant.comparisons.values_list("task", flat=True))
+    if practice := participant.study.practice_task_id:
+        seen[practice] += 1
+    return min(tasks, key=lambda task: (seen[task], tally[pair, task], random.random()))

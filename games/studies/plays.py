@@ -1,0 +1,152 @@
+"""Send a participant to the lobby, and account for how the visit ended.
+
+Callers hold the participant's lock.
+"""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.utils import timezone
+
+from agents.models import AgentService
+from games.live import visits
+from games.live.models import Visit
+from games.models import Game
+from games.studies import activity, exclusions, flags, ledger, pairing
+from games.studies.models import Comparison, Participant, Play
+from tasks.models import Task
+
+Result = Play.Result
+
+_RESULTS = {
+    Visit.Outcome.PLAYED: Result.PLAYED,
+    Visit.Outcome.PARTNER_LEFT: Result.PARTNER_LEFT,
+    Visit.Outcome.AGENT_FAILED: Result.FAILED,
+    Visit.Outcome.STOPPED: Result.FAILED,
+    Visit.Outcome.LEFT: Result.LEFT,
+    Visit.Outcome.NO_SHOW: Result.LEFT,
+    Visit.Outcome.WITHDREW: Result.LEFT,
+    Visit.Outcome.NO_PARTNER: Result.NO_PARTNER,
+    Visit.Outcome.CHALLENGE_ENDED: Result.CLOSED,
+    Visit.Outcome.NO_TASK: Result.CLOSED,
+    Visit.Outcome.REVOKED: Result.CLOSED,
+}
+
+
+def under_way(participant: Participant) -> Play | None:
+    return participant.plays.filter(result="").select_related("visit").first()
+
+
+def begin(
+    participant: Participant,
+    *,
+    practice: bool = False,
+    task: Task | None = None,
+    comparison: Comparison | None = None,
+    services: Sequence[AgentService] = (),
+) -> Play:
+    purpose = Game.Purpose.PRACTICE if practice else Game.Purpose.REAL
+    visit = visits.begin(
+        participant.study.challenge,
+        participant.pseudonym,
+        task=task,
+        agent_services=services,
+        purpose=Game.Purpose.REHEARSAL if participant.is_rehearsal else purpose,
+        pool="practice" if practice else "",
+        return_url=participant.get_absolute_url(),
+        blind=True,
+        # A completion code holds the agent's id.
+        show_code=False,
+    )
+    return participant.plays.create(
+        visit=visit,
+        is_practice=practice,
+        comparison=comparison,
+        agent=services[0].agent_name if services else "",
+    )
+
+
+def conclude(play: Play) -> bool:
+    """Record the result, and pay for lost time. False if the play is still under way."""
+    result = _result_of_wait(play) if play.visit is None else _result_of_visit(play, play.visit)
+    if result is None:
+        return False
+    _record(play, result)
+    return True
+
+
+def call_off(play: Play) -> bool:
+    """End a play that has no game yet. False if it has one, which must run its course."""
+    if play.visit is not None:
+        visits.cancel(play.visit)
+        play.visit.refresh_from_db()
+    if conclude(play):
+        return True
+    if play.visit is None:
+        _record(play, Result.LEFT)
+    return play.visit is None
+
+
+@transaction.atomic
+def assess(play: Play) -> None:
+    """Pay for the score and look for idleness, once the game is settled."""
+    seat = play.visit.seat if play.visit else None
+    if seat is not None:
+        if not seat.game.settled:
+            return
+        if seat.game.score is not None:
+            ledger.credit_score(play, seat.game.score)
+        if play.result == Result.PLAYED:
+            flags.review(play.participant, seat.game, seat.role)
+    Play.objects.filter(pk=play.pk).update(awaits_score=False)
+
+
+def _record(play: Play, result: Play.Result) -> None:
+    visit = play.visit
+    waited = visit.waited_seconds if visit else (timezone.now() - play.created).total_seconds()
+    game = visit.game if visit else None
+    play.result = result
+    play.waited_seconds = waited if visit else min(waited, _patience(play))
+    scored = result in (Result.PLAYED, *Play.LET_DOWN)
+    play.awaits_score = game is not None and scored and not play.is_practice
+    play.save()
+    ledger.credit_lost_time(play)
+    if game is not None and play.participant.excluded:
+        exclusions.mark_games([game.pk])
+
+
+def _patience(play: Play) -> int:
+    return play.participant.study.challenge.wait_seconds
+
+
+def _result_of_wait(play: Play) -> Play.Result | None:
+    challenge = play.participant.study.challenge
+    if not challenge.is_active:
+        return Result.CLOSED
+    if len(pairing.online_agents(challenge)) >= 2:
+        return Result.WAITED
+    waited = (timezone.now() - play.created).total_seconds()
+    return Result.CLOSED if waited >= _patience(play) else None
+
+
+def _result_of_visit(play: Play, visit: Visit) -> Play.Result | None:
+    if not visit.is_over:
+        return None
+    result = _RESULTS[Visit.Outcome(visit.outcome)]
+    if result == Result.PLAYED and play.comparison_id is not None:
+        return _result_for_rating(visit.game)
+    return result
+
+
+def _result_for_rating(game: Game | None) -> Play.Result:
+    """A game can reach a proper end though its agent hung, died, or never had a turn."""
+    seat = game.seats.exclude(agent_service=None).first() if game else None
+    if seat is None or seat.agent_service is None:
+        return Result.FAILED
+    did = activity.of(seat.game_id, seat.role_id)
+    if did.had_last_turn and not seat.agent_service.is_online:
+        return Result.FAILED
+    if did.game_has_turns and not (did.deeds or did.turns_ended):
+        ended_by_clock = seat.game.completion_type.startswith("ABORT") and did.turns
+        return Result.FAILED if did.turns_timed_out or ended_by_clock else Result.UNTRIED
+    return Result.PLAYED

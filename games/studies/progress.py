@@ -1,0 +1,133 @@
+"""Where a participant stands. It is all in the database, so any browser finds the same step."""
+
+from collections import Counter
+from dataclasses import dataclass
+from enum import StrEnum
+
+from django.utils import timezone
+
+from games.studies import comparing, consent, ledger, plays
+from games.studies.models import Comparison, Participant, Play
+
+Outcome = Participant.Outcome
+Result = Play.Result
+Step = Participant.Step
+
+# After this many games that the participant left, the study ends without its base pay.
+MAX_LEFT = 3
+# After this many more failures than finished rounds, we stop wasting their time, and pay them.
+MAX_MISHAPS = 3
+
+
+class Page(StrEnum):
+    CONSENT = "consent"
+    INSTRUCTIONS = "instructions"
+    READY = "ready"
+    PLAYING = "playing"
+    WAITING = "waiting"
+    VOTE = "vote"
+    QUESTIONNAIRE = "questionnaire"
+    DONE = "done"
+
+
+@dataclass(frozen=True)
+class Standing:
+    participant: Participant
+    page: Page
+    # The play under way or, between games, the last one.
+    play: Play | None = None
+    comparison: Comparison | None = None
+    # The round to come, and the game to come within a comparison, each from 1.
+    round: int = 1
+    game: int = 1
+
+
+def advance(participant: Participant) -> Standing:
+    """Take in whatever has happened, and move on as far as needs no word from the participant.
+
+    The caller holds the participant's lock.
+    """
+    if participant.step == Step.DONE:
+        return Standing(participant, Page.DONE)
+    if play := plays.under_way(participant):
+        if not plays.conclude(play):
+            return Standing(participant, Page.PLAYING if play.visit else Page.WAITING, play)
+        if play.comparison is not None:
+            comparing.take_result(play.comparison, play)
+    standing = _next(participant)
+    if standing.page != Page.DONE and not consent.is_current(participant):
+        return Standing(participant, Page.CONSENT)
+    return standing
+
+
+def move(participant: Participant, step: Participant.Step) -> None:
+    participant.step = step
+    participant.save(update_fields=["step", "updated"])
+
+
+def finish(participant: Participant, outcome: Participant.Outcome) -> None:
+    if comparison := comparing.under_way(participant):
+        comparing.void(comparison, "The rater's study ended first.")
+    participant.step = Step.DONE
+    participant.outcome = outcome
+    participant.finished = timezone.now()
+    participant.save(update_fields=["step", "outcome", "finished", "updated"])
+    if outcome in (Outcome.COMPLETED, Outcome.NO_PARTNER):
+        ledger.credit_base(participant)
+
+
+def _next(participant: Participant) -> Standing:
+    study = participant.study
+    if participant.step == Step.CONSENT:
+        return Standing(participant, Page.CONSENT)
+    if participant.step == Step.INSTRUCTIONS:
+        return Standing(participant, Page.INSTRUCTIONS)
+    if participant.step == Step.PRACTICE:
+        # One try is enough, however it went.
+        if study.practice_task_id and study.challenge.is_active and not participant.plays.exists():
+            return Standing(participant, Page.READY)
+        move(participant, Step.GAMES)
+    if participant.step == Step.GAMES and (standing := _next_game(participant)):
+        return standing
+    if participant.step == Step.QUESTIONNAIRE:
+        if study.questions.exists():
+            return Standing(participant, Page.QUESTIONNAIRE)
+        finish(participant, Outcome.COMPLETED)
+    return Standing(participant, Page.DONE)
+
+
+def _next_game(participant: Participant) -> Standing | None:
+    """None once the games are over, with the participant moved on."""
+    study = participant.study
+    history = list(participant.plays.all())
+    results = Counter(play.result for play in history if not play.is_practice)
+    played = results[Result.PLAYED] + results[Result.PARTNER_LEFT]
+    done = participant.votes.count() if study.compares else played
+    comparison = comparing.under_way(participant)
+    games = len(comparing.games_of(comparison)) if comparison else 0
+    if games == 2:
+        return Standing(participant, Page.VOTE, comparison=comparison, round=done + 1)
+    if done < study.rounds and sum(results[each] for each in Play.OWN_DOING) >= MAX_LEFT:
+        finish(participant, Outcome.STOPPED)
+        return None
+    if done < study.rounds and _can_go_on(participant, results, done):
+        last = history[-1] if history else None
+        return Standing(participant, Page.READY, last, comparison, done + 1, games + 1)
+    if not played:
+        finish(participant, Outcome.NO_PARTNER)
+        return None
+    if comparison is not None:
+        comparing.void(comparison, "No second game could be had.")
+    move(participant, Step.QUESTIONNAIRE)
+    return None
+
+
+def _can_go_on(participant: Participant, results: Counter[str], done: int) -> bool:
+    study = participant.study
+    if results[Result.CLOSED] or not study.challenge.is_active:
+        return False
+    if results[Result.NO_PARTNER] and not study.compares:
+        # The lobby would have taken anyone, so there is nobody else to try.
+        return False
+    mishaps = results[Result.FAILED] + results[Result.NO_PARTNER]
+    return mishaps < MAX_MISHAPS + done

@@ -1,0 +1,38 @@
+"""A study's spreadsheets. Answers go by pseudonym and pay by recruiter id; neither has both."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from games.studies.models import Answer, LedgerEntry, Study
+from tournaments.tables import csv_chunks
+
+
+def answers(study: Study) -> Iterator[bytes]:
+    """A row for each answer, since a question can be reworded while a study runs."""
+    given = Answer.objects.filter(participant__study=study, participant__is_rehearsal=False)
+    rows = given.values_list("participant__pseudonym", "participant__excluded", "asked", "value")
+    return csv_chunks(["participant", "excluded", "question", "answer"], rows)
+
+
+def pay(study: Study) -> Iterator[bytes]:
+    """For checking submissions at the recruiter. It is a record, not a file to pay from."""
+    kinds = LedgerEntry.Kind
+    header = ["recruiter_id", "submission_id", "outcome", "code", *map(str.lower, kinds.values)]
+    return csv_chunks([*header, "total", "currency"], _pay_rows(study))
+
+
+def _pay_rows(study: Study) -> Iterator[list[object]]:
+    people = study.participants.filter(is_rehearsal=False, withdrawn=None).order_by("created")
+    for person in people.select_related("identity").prefetch_related("ledger"):
+        earned: Counter[str] = Counter()
+        for entry in person.ledger.all():
+            earned.update({entry.kind: entry.amount})  # type: ignore[dict-item]
+        amounts = [*(earned[kind] for kind in LedgerEntry.Kind.values), earned.total()]
+        yield [
+            person.identity.recruiter_id,
+            person.identity.submission_id,
+            person.outcome or "under_way",
+            person.code,
+            *(f"{amount:.2f}" for amount in amounts),
+            study.currency,
+        ]

@@ -1,0 +1,21 @@
+// Moves on once the wait is over. Reloading blindly would strand people while the server restarts.
+
+const CHECK_EVERY_MS = 4000;
+
+async function isOver() {
+  try {
+    const reply = await fetch(location.href, { redirect: "manual" });
+    if (reply.type === "opaqueredirect") {
+      return true;
+    }
+    const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+    return reply.ok && !page.querySelector("[data-step=waiting]");
+  } catch {
+    return false;
+  }
+}
+
+do {
+  await new Promise((resolve) => setTimeout(resolve, CHECK_EVERY_MS));
+} while (!(await isOver()));
+location.reload();

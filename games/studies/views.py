@@ -1,0 +1,165 @@
+"""A participant's pages. One address shows whichever step they are at, and needs no cookie."""
+
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import quote
+
+from django.core.exceptions import ValidationError
+from django.db.models import Q
+from django.forms import Form
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_http_methods
+
+from games.live.pages import participant_page
+from games.studies import consent, enrolment, flow, ledger
+from games.studies.forms import QuestionnaireForm, VoteForm
+from games.studies.models import LedgerEntry, Participant, Study
+from games.studies.progress import MAX_LEFT, Page, Standing
+
+_BUTTONS: dict[str, Callable[[Participant], None]] = {
+    "decline": flow.decline,
+    "incompatible": flow.report_incompatible,
+    "continue": flow.read_instructions,
+    "play": flow.play,
+    "stop": flow.stop,
+}
+
+
+@participant_page
+@require_GET
+def enter(request: HttpRequest, token: str) -> HttpResponse:
+    studies = Study.objects.select_related("challenge")
+    study = studies.filter(Q(token=token) | Q(rehearsal_token=token)).first()
+    if study is None:
+        return _unknown(request)
+    given = {name.lower(): value for name, value in request.GET.items()}
+    submission_id = given.get(study.submission_parameter.lower(), "")
+    try:
+        participant = enrolment.enrol(
+            study,
+            given.get(study.id_parameter.lower(), ""),
+            submission_id,
+            rehearsal=token == study.rehearsal_token,
+        )
+    except ValidationError as refusal:
+        if "id" not in refusal.message_dict:
+            text = "It is not taking new participants. Please return it to the site that sent you."
+            return _exit(request, "This study is closed", text, status=410)
+        context = {"study": study, "problem": refusal.messages[0], "submission_id": submission_id}
+        return render(request, "studies/identify.html", context)
+    return redirect(participant)
+
+
+@participant_page
+@require_http_methods(["GET", "HEAD", "POST"])
+def step(request: HttpRequest, token: str) -> HttpResponse:
+    participant = Participant.objects.select_related("study").filter(token=token).first()
+    if participant is None:
+        return _unknown(request)
+    refused = _act(request, participant) if request.method == "POST" else None
+    if request.method == "POST" and refused is None:
+        return redirect(participant)
+    standing = flow.resume(participant)
+    if standing.page == Page.PLAYING and standing.play and standing.play.visit:
+        return redirect(standing.play.visit)
+    context = {
+        "page": standing.page.value,
+        "participant": standing.participant,
+        "study": standing.participant.study,
+        **_details(standing, refused),
+    }
+    return render(request, f"studies/{standing.page}.html", context)
+
+
+def _act(request: HttpRequest, participant: Participant) -> Form | None:
+    """Do what a form asks. Gives the form back if it needs mending."""
+    action = request.POST.get("action", "")
+    if action in _BUTTONS:
+        _BUTTONS[action](participant)
+    elif action == "agree":
+        flow.agree(participant, request.POST.get("version", ""))
+    elif action == "vote":
+        ballot = VoteForm(request.POST)
+        if not ballot.is_valid():
+            return ballot
+        cast = ballot.cleaned_data
+        flow.vote(participant, cast["round"], cast["winner"], cast["reason"])
+    elif action == "answer":
+        questionnaire = QuestionnaireForm(list(participant.study.questions.all()), request.POST)
+        if not questionnaire.is_valid():
+            return questionnaire
+        flow.answer(participant, questionnaire.answers())
+    return None
+
+
+def _details(standing: Standing, refused: Form | None) -> dict[str, Any]:
+    """Never the comparison or the play themselves, which name agents."""
+    participant = standing.participant
+    study = participant.study
+    match standing.page:
+        case Page.CONSENT:
+            return {
+                "consent_form": consent.current(study),
+                "has_changed": participant.consents.exists(),
+                "engines": _engines(study),
+            }
+        case Page.INSTRUCTIONS:
+            roles = study.challenge.tournament.roles.all()
+            return {
+                "roles": [role for role in roles if role.pk != study.challenge.agent_role_id],
+                "pay": _pay_rates(study),
+                "max_left": MAX_LEFT,
+            }
+        case Page.READY:
+            return {
+                "is_practice": participant.step == Participant.Step.PRACTICE,
+                "round": standing.round,
+                "game": standing.game,
+                "last_result": standing.play.result if standing.play else "",
+                "after_practice": standing.play is not None and standing.play.is_practice,
+                "max_left": MAX_LEFT,
+                "engines": _engines(study),
+            }
+        case Page.VOTE:
+            blank = VoteForm(initial={"round": standing.round})
+            return {
+                "round": standing.round,
+                "form": refused if isinstance(refused, VoteForm) else blank,
+            }
+        case Page.QUESTIONNAIRE:
+            if isinstance(refused, QuestionnaireForm):
+                return {"form": refused}
+            return {"form": QuestionnaireForm(list(study.questions.all()))}
+        case Page.DONE:
+            return _ending(participant)
+    return {}
+
+
+def _ending(participant: Participant) -> dict[str, Any]:
+    study = participant.study
+    bonus = ledger.total(participant.ledger.exclude(kind=LedgerEntry.Kind.BASE))
+    return {
+        "return_url": study.return_url.replace("{code}", quote(participant.code, safe="")),
+        "bonus": study.money(bonus) if bonus else "",
+        "awaits_score": study.score_bonus and participant.plays.filter(awaits_score=True).exists(),
+    }
+
+
+def _pay_rates(study: Study) -> dict[str, str]:
+    names = ("base_pay", "score_bonus", "waiting_pay", "dropout_bonus")
+    return {name: study.money(amount) for name in names if (amount := getattr(study, name))}
+
+
+def _engines(study: Study) -> list[str]:
+    tasks = study.challenge.playable_tasks().order_by("engine")
+    return list(tasks.values_list("engine", flat=True).distinct())
+
+
+def _unknown(request: HttpRequest) -> HttpResponse:
+    text = "Open the study again from the site that sent you here."
+    return _exit(request, "This link does not work", text, status=404)
+
+
+def _exit(request: HttpRequest, title: str, text: str, status: int) -> HttpResponse:
+    return render(request, "live/exit.html", {"title": title, "text": text}, status=status)

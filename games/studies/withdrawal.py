@@ -1,0 +1,154 @@
+"""Erase a participant's identity and words. Their moves, blocks, votes and pay stay, unnamed."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from decimal import Decimal
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from games import downloads, log
+from games.live.models import Visit, new_token
+from games.models import Game, RejectedEvent, Seat, Settlement
+from games.studies import flow, ledger, plays, progress
+from games.studies.erasing import ERASED, Eraser
+from games.studies.models import (
+    Answer,
+    Exclusion,
+    Identity,
+    LedgerEntry,
+    Participant,
+    Release,
+    Vote,
+)
+from games.studies.models.participants import new_pseudonym
+from tasks.models import Challenge
+from tournaments import blobs, owed
+from tournaments.errors import refusal
+from tournaments.models import Tournament
+
+RENEW_DOWNLOAD = "studies.renew_download"
+
+
+def records_of(participant: Participant) -> QuerySet[Participant]:
+    """The same person in each of the tournament's studies."""
+    return Participant.objects.filter(pseudonym=participant.pseudonym).order_by("pk")
+
+
+def releases_holding(participant: Participant) -> QuerySet[Release]:
+    return Release.objects.filter(participants__in=records_of(participant)).distinct()
+
+
+def unpaid(participant: Participant) -> Decimal:
+    """Bonuses that cannot be paid once the recruiter's id is gone."""
+    entries = LedgerEntry.objects.filter(participant__in=records_of(participant))
+    return ledger.total(entries.filter(bonus_file__paid=None).exclude(kind=LedgerEntry.Kind.BASE))
+
+
+@transaction.atomic
+def withdraw(participant: Participant) -> list[Release]:
+    """Gives the earlier releases that held them. Archives and downloads follow as owed work."""
+    participant.refresh_from_db()
+    if participant.withdrawn is not None:
+        raise refusal("participant", "This participant has already withdrawn.")
+    tournament = participant.study.challenge.tournament
+    releases = list(releases_holding(participant))
+    records = list(records_of(participant))
+    for record in records:
+        _end_their_part(record)
+
+    identities = Identity.objects.filter(participant__in=records)
+    ids = [
+        each for pair in identities.values_list("recruiter_id", "submission_id") for each in pair
+    ]
+    eraser = Eraser([participant.pseudonym, *ids])
+    roles = _roles_by_game(participant.pseudonym)
+    _erase_games(tournament, eraser, roles)
+    _erase_rejects(tournament, eraser, roles)
+    _erase_forms(tournament, eraser, records)
+
+    identities.delete()
+    Seat.objects.filter(player=participant.pseudonym).update(player="")
+    Visit.objects.filter(player=participant.pseudonym).update(player="", return_url="")
+    # Later releases cannot then be joined to earlier ones by the pseudonym.
+    pseudonym, now = new_pseudonym(), timezone.now()
+    for record in records:
+        row = Participant.objects.filter(pk=record.pk)
+        row.update(pseudonym=pseudonym, token=new_token(), withdrawn=now, updated=now)
+    participant.refresh_from_db()
+    return releases
+
+
+def renew_download(challenge_id: UUID, report: Callable[[int, int], object]) -> None:
+    challenge = Challenge.objects.filter(pk=challenge_id).first()
+    if challenge and blobs.exists(blobs.CHALLENGEDATA, downloads.blob_name(challenge)):
+        downloads.save(challenge, report)
+
+
+def _end_their_part(record: Participant) -> None:
+    with flow.locked(record) as standing:
+        play = plays.under_way(standing.participant)
+        if play is not None and not plays.call_off(play):
+            message = "They are in a game, which would go on recording them. Stop it, or wait."
+            raise refusal("participant", message)
+        if standing.page != progress.Page.DONE:
+            progress.finish(standing.participant, Participant.Outcome.STOPPED)
+
+
+def _roles_by_game(pseudonym: str) -> dict[UUID, set[str]]:
+    roles = defaultdict(set)
+    for game_id, role_id in Seat.objects.filter(player=pseudonym).values_list("game", "role"):
+        roles[game_id].add(str(role_id))
+    return dict(roles)
+
+
+def _erase_games(tournament: Tournament, eraser: Eraser, roles: dict[UUID, set[str]]) -> None:
+    """Their own games, and any other in which somebody typed one of their ids."""
+    concerned = Q(pk__in=roles) | _mentioning("settlement__chat", eraser)
+    challenge_ids = set()
+    for game in Game.objects.filter(concerned, tournament=tournament).order_by("pk"):
+        erased = {
+            event_id: rewritten
+            for event_id, body in game.events.values_list("event_id", "body")
+            if (rewritten := eraser.event(body, roles.get(game.pk, ())))
+        }
+        if erased:
+            log.erase(game, erased)
+            # Settling again brings the others' words back, however long storage keeps it waiting.
+            Settlement.objects.filter(game=game).update(chat="")
+            challenge_ids.add(game.challenge_id)
+    owed.owe(RENEW_DOWNLOAD, *filter(None, challenge_ids), team=tournament.team)
+
+
+def _erase_rejects(tournament: Tournament, eraser: Eraser, roles: dict[UUID, set[str]]) -> None:
+    """Each keeps its row and its digest, so that delivering it again brings nothing back."""
+    seats = [(str(game_id), role_id) for game_id, own in roles.items() for role_id in own]
+    rejects = RejectedEvent.objects.filter(Q(team=tournament.team_id) | Q(team=None))
+    theirs = []
+    for reject_id, body in rejects.values_list("pk", "body").iterator():
+        text = bytes(body).decode(errors="replace").lower()
+        if eraser.mentions(text) or any(game in text and role in text for game, role in seats):
+            theirs.append(reject_id)
+    RejectedEvent.objects.filter(pk__in=theirs).update(
+        body=ERASED.encode(), reason="Erased when a participant withdrew."
+    )
+
+
+def _erase_forms(tournament: Tournament, eraser: Eraser, records: list[Participant]) -> None:
+    Answer.objects.filter(participant__in=records).delete()
+    Vote.objects.filter(participant__in=records).update(reason="")
+    nearby = Q(participant__study__challenge__tournament=tournament)
+    written_by_others: list[tuple[QuerySet[Answer] | QuerySet[Vote] | QuerySet[Exclusion], str]] = [
+        (Answer.objects.filter(nearby), "value"),
+        (Vote.objects.filter(nearby), "reason"),
+        (Exclusion.objects.filter(nearby | Q(game__tournament=tournament)), "reason"),
+    ]
+    for rows, field in written_by_others:
+        for pk, text in rows.filter(_mentioning(field, eraser)).values_list("pk", field):
+            rows.filter(pk=pk).update(**{field: eraser.masked(text)})
+
+
+def _mentioning(field: str, eraser: Eraser) -> Q:
+    return Q(*((f"{field}__icontains", each) for each in eraser.ids), _connector=Q.OR)
