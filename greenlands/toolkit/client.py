@@ -85,6 +85,8 @@ async def _next_offer(lobby: str, socket: ClientConnection) -> messages.Seated |
         match decode(await socket.recv()):
             case messages.Welcome(service_name=name):
                 logger.info("Connected as %s. Waiting for games.", name)
+            case messages.RollCall():
+                await socket.send(messages.encode(messages.Ping()))
             case messages.Seated() as seated:
                 return msgspec.structs.replace(seated, url=urljoin(lobby, seated.url))
             case messages.Goodbye() as goodbye:

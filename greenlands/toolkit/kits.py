@@ -19,6 +19,8 @@ class Kit:
     observer: type[Observer]
     # By the name that `greenlands-agent` knows them by.
     baselines: Mapping[str, Callable[..., Agent]] = field(default_factory=dict)
+    # Plays the seats that the agent under test leaves open in offline games.
+    partner: Callable[[], Agent] | None = None
     # A subclass of `offline.OfflineGame`, for an engine that needs more than the core's rules.
     offline_game: Any = None
 

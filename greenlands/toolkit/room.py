@@ -64,6 +64,7 @@ class _Seat:
                 self._go_on()
             return self.session.ending
         finally:
+            self.session.cut_off()
             if sending is not None:
                 sending.cancel()
 

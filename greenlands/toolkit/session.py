@@ -22,7 +22,7 @@ from greenlands.world.replay import EVENT_TYPES
 from greenlands.world.state import ChatLine
 
 # The refusals that say "not now" rather than "no".
-TRY_AGAIN = frozenset({"tooFast"})
+TRY_AGAIN = frozenset({"tooFast", "notStored"})
 
 _AnyEvent = functools.reduce(operator.or_, EVENT_TYPES)
 
@@ -43,6 +43,9 @@ class Session:
         self._answered_turn: int | None = None
         self._plan: deque[Command] = deque()
         self._unanswered: Command | None = None
+        # How many lines this seat had said when it last sent one.
+        self._lines_said = 0
+        self._cut_off = False
         self._refs = itertools.count(1)
         self._leaving = False
 
@@ -56,6 +59,10 @@ class Session:
                 self._take_refusal(message)
             case messages.Ended() | messages.Goodbye():
                 self.ending = message
+
+    def cut_off(self) -> None:
+        """The socket has closed, so only the next snapshot can tell what became of a command."""
+        self._cut_off = self._game is not None
 
     def receive_frame(self, frame: bytes) -> None:
         if self._game is not None:
@@ -127,6 +134,8 @@ class Session:
             return None
         self.held_back = False
         command = self._plan.popleft()
+        if isinstance(command, Chat):
+            self._lines_said = len(self._own_lines())
         if self._observer.is_answered(command):
             command = self._unanswered = msgspec.structs.replace(command, ref=next(self._refs))
         return command
@@ -136,7 +145,7 @@ class Session:
         return bool(self._plan) and self._unanswered is None
 
     def _take_snapshot(self, snapshot: messages.Snapshot) -> None:
-        before, said_before = self._game, self._own_lines()
+        before = self._game
         self._game = snapshot
         self._observer = kit_for(snapshot.engine).observer(snapshot)
         self._chat = tuple(snapshot.chat)
@@ -145,15 +154,17 @@ class Session:
             # An agent that takes over a running game has dealt with all before its own last line.
             self._lines_heard = max(self._own_lines(), default=-1) + 1
             return
-        lost, self._unanswered = self._unanswered, None
-        if lost is not None and not self._took_effect(lost, len(said_before)):
-            self._plan.appendleft(lost)
+        if self._cut_off and self._unanswered is not None:
+            if not self._took_effect(self._unanswered):
+                self._plan.appendleft(self._unanswered)
+            self._unanswered = None
+        self._cut_off = False
         if snapshot.turn != before.turn:
             self._drop_plan()
 
-    def _took_effect(self, command: Command, lines_before: int) -> bool:
+    def _took_effect(self, command: Command) -> bool:
         if isinstance(command, Chat):
-            return len(self._own_lines()) > lines_before
+            return len(self._own_lines()) > self._lines_said
         # The other shared commands end the turn or the game, and the plan with it.
         return not isinstance(command, SHARED_COMMANDS) and self._observer.shows_done(command)
 

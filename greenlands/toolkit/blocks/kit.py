@@ -1,6 +1,16 @@
 """The block world's part of the toolkit."""
 
+from greenlands.toolkit.blocks import Architect, ChatBuilder, EitherRole, RandomBuilder, RuleBuilder
 from greenlands.toolkit.blocks.observer import BlockObserver
 from greenlands.toolkit.kits import Kit
 
-KIT = Kit(observer=BlockObserver)
+KIT = Kit(
+    observer=BlockObserver,
+    baselines={
+        "builder": RuleBuilder,
+        "architect": Architect,
+        "random": RandomBuilder,
+        "chat": ChatBuilder,
+    },
+    partner=EitherRole,
+)

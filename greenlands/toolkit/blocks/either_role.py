@@ -1,0 +1,18 @@
+"""A baseline for whichever seat it is given."""
+
+from greenlands.toolkit.agent import Agent, Observation, Reply
+from greenlands.toolkit.blocks.architect import Architect
+from greenlands.toolkit.blocks.builder import RuleBuilder
+from greenlands.toolkit.blocks.scene import Scene
+
+
+class EitherRole(Agent):
+    """The architect in a seat that sees the target, and the rule builder in any other."""
+
+    def __init__(self) -> None:
+        self._architect = Architect()
+        self._builder = RuleBuilder()
+
+    def act(self, observation: Observation[Scene]) -> Reply:
+        agent = self._builder if observation.world.target is None else self._architect
+        return agent.act(observation)

@@ -1,0 +1,1 @@
+"""Plain building instructions: reading them, carrying them out and writing them."""
