@@ -33,6 +33,7 @@ class Observation(Generic[World]):
     """The game as one seat sees it. It does not change once it is handed over."""
 
     game_id: str
+    engine: str
     role: Role
     roles: tuple[Role, ...]
     instructions: str

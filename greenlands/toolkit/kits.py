@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from greenlands.toolkit.agent import Agent
+from greenlands.toolkit.agent import Agent, Observation, Reply
 from greenlands.toolkit.observer import Observer
 from greenlands.world.engines import ENGINES
 
@@ -21,6 +21,8 @@ class Kit:
     baselines: Mapping[str, Callable[..., Agent]] = field(default_factory=dict)
     # Plays the seats that the agent under test leaves open in offline games.
     partner: Callable[[], Agent] | None = None
+    # Plays any seat as a scripted person, who does not make up for a partner's mistakes.
+    stand_in: Callable[[], Agent] | None = None
     # A subclass of `offline.OfflineGame`, for an engine that needs more than the core's rules.
     offline_game: Any = None
 
@@ -34,6 +36,21 @@ def kit_for(engine: str) -> Kit:
         message = f"The engine '{engine}' needs {error.name}. Install greenlands-toolkit[{engine}]."
         raise MissingKit(message) from error
     return kit
+
+
+class StandIn(Agent):
+    """A scripted person for any engine and seat."""
+
+    def __init__(self) -> None:
+        self._agent: Agent | None = None
+
+    def act(self, observation: Observation[Any]) -> Reply:
+        if self._agent is None:
+            make_agent = kit_for(observation.engine).stand_in
+            if make_agent is None:
+                raise MissingKit(f"The engine '{observation.engine}' has no scripted person.")
+            self._agent = make_agent()
+        return self._agent.act(observation)
 
 
 def baselines() -> dict[str, Callable[..., Agent]]:

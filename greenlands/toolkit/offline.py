@@ -56,6 +56,8 @@ def play(
     with contextlib.closing(game_type(task, book.roles)) as game:
         game.start(list(seated))
         game.run(seated, max_turns=max_turns)
+        if not game.state.ended:
+            game.submit(Stop(reason="No agent had anything left to do."))
         outcome: Outcome = game.outcome()
         return outcome
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections.abc import Callable
 from typing import Any
 
 from websockets.asyncio.client import ClientConnection
@@ -17,6 +18,8 @@ from greenlands.world.commands import Command
 HELD_BACK_SECONDS = 0.25
 PATIENCE_SECONDS = 300
 
+Overhear = Callable[[messages.ServerMessage], None]
+
 
 async def play_seat(
     url: str,
@@ -26,12 +29,14 @@ async def play_seat(
     pace: float = 0.0,
     origin: str | None = None,
     patience: float = PATIENCE_SECONDS,
+    overhear: Overhear | None = None,
 ) -> messages.Ended | messages.Goodbye:
     """Play until the room's last message, and return it. `pace` is the seconds between actions.
 
+    `overhear` is given every message from the room.
     Raises Unreachable if the room cannot be reached for `patience` seconds.
     """
-    seat = _Seat(url, make_agent, pace)
+    seat = _Seat(url, make_agent, pace, overhear)
     hello = messages.Hello(ticket=ticket)
     try:
         return await converse(url, hello, seat.talk, origin=origin, patience=patience)
@@ -42,7 +47,10 @@ async def play_seat(
 class _Seat:
     """What outlives any one socket: the session, and the agent with its memory."""
 
-    def __init__(self, url: str, make_agent: MakeAgent, pace: float) -> None:
+    def __init__(
+        self, url: str, make_agent: MakeAgent, pace: float, overhear: Overhear | None
+    ) -> None:
+        self.overhear = overhear
         self.url = url
         self.pace = pace
         self.session = Session()
@@ -57,6 +65,8 @@ class _Seat:
                 if isinstance(frame, bytes):
                     self.session.receive_frame(frame)
                 elif (message := decode(frame)) is not None:
+                    if self.overhear is not None:
+                        self.overhear(message)
                     self.session.receive(message)
                     # Until the snapshot, there is no knowing what the room has already done.
                     if sending is None and isinstance(message, messages.Snapshot):

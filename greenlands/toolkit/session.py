@@ -89,6 +89,7 @@ class Session:
         news = self._chat[self._lines_heard :]
         return Observation(
             game_id=game.game_id,
+            engine=game.engine,
             role=next(role for role in game.roles if role.id == game.role_id),
             roles=tuple(game.roles),
             instructions=game.instructions,

@@ -9,8 +9,8 @@ from greenlands.toolkit.blocks.scene import Scene
 class EitherRole(Agent):
     """The architect in a seat that sees the target, and the rule builder in any other."""
 
-    def __init__(self) -> None:
-        self._architect = Architect()
+    def __init__(self, corrects: bool = True) -> None:
+        self._architect = Architect(corrects=corrects)
         self._builder = RuleBuilder()
 
     def act(self, observation: Observation[Scene]) -> Reply:

@@ -19,6 +19,7 @@ from greenlands.toolkit.blocks.language.instructions import (
 from greenlands.toolkit.blocks.scene import Scene
 from greenlands.world.blocks import materials
 from greenlands.world.blocks.materials import AIR
+from greenlands.world.blocks.target import Changes
 from greenlands.world.geometry import Cell
 
 LONGEST_RUN = 50
@@ -36,7 +37,7 @@ class Sentence:
 
 
 def describe(scene: Scene, *, by_colour: bool = True, relative: bool = True) -> list[Sentence]:
-    """Removals first, then building from the ground up.
+    """What must go or change first, then building from the ground up.
 
     `relative` allows "on top of the last block", and `by_colour` "east of the red block".
     """
@@ -59,19 +60,17 @@ class _Writer:
 
     def sentences(self) -> Iterator[Sentence]:
         wanted = self.scene.differences()
-        surplus = {cell: self.scene.at(cell) for cell, kind in wanted.items() if kind == AIR}
         missing = {cell: kind for cell, kind in wanted.items() if self.scene.at(cell) == AIR}
+        wrong = {cell: (self.scene.at(cell), wanted[cell]) for cell in wanted.keys() - missing}
         for material, cells in list(self.cells_of.items()):
-            if self.by_colour and len(cells) > 1 and cells <= surplus.keys():
-                gone = {cell: AIR for cell in cells if surplus.pop(cell)}
-                yield self._said(f"Remove all the {_blocks(material, 2)}.", gone)
-        for cell in sorted(surplus, key=lambda cell: (-cell[1], cell[2], cell[0])):
-            if cell in surplus:
-                yield self._removal(cell, surplus)
-        for cell, material in wanted.items():
-            if AIR not in (material, self.scene.at(cell)):
-                text = f"Replace {self._the_block(cell)} with {_a_block(material)}."
-                yield self._said(text, {cell: material})
+            all_go = all(wanted.get(cell) == AIR for cell in cells)
+            if self.by_colour and len(cells) > 1 and all_go:
+                wrong = {cell: change for cell, change in wrong.items() if cell not in cells}
+                text = f"Remove all the {_blocks(material, len(cells))}."
+                yield self._said(text, dict.fromkeys(cells, AIR))
+        for cell in sorted(wrong, key=lambda cell: (-cell[1], cell[2], cell[0])):
+            if cell in wrong:
+                yield self._correction(cell, wrong)
         for cell in sorted(missing, key=lambda cell: (cell[1], cell[2], cell[0])):
             while cell in missing:
                 yield self._placement(self._next_start(cell, missing), missing)
@@ -84,14 +83,15 @@ class _Writer:
                 self.cells_of[material].add(cell)
         return Sentence(text, edits)
 
-    def _removal(self, start: Cell, surplus: dict[Cell, int]) -> Sentence:
-        material = surplus[start]
-        heading, run = _take_run(start, surplus, (DOWN, EAST, SOUTH))
-        text = f"Remove {self._the_block(start)}."
+    def _correction(self, start: Cell, wrong: Changes) -> Sentence:
+        before, after = wrong[start]
+        heading, run = _take_run(start, wrong, (DOWN, EAST, SOUTH))
+        old, new = self._the_block(start), _a_block(after)
         if len(run) > 1:
-            what = f"{len(run)} {_blocks(material, len(run))}"
-            text = f"Remove {what} going {_NAMES[heading]}, starting {self._on_the_grid(start)}."
-        return self._said(text, dict.fromkeys(run, AIR))
+            way = f"going {_NAMES[heading]}, starting {self._on_the_grid(start)}"
+            old, new = f"{len(run)} {_blocks(before, len(run))} {way}", _blocks(after, len(run))
+        text = f"Remove {old}." if after == AIR else f"Replace {old} with {new}."
+        return self._said(text, dict.fromkeys(run, after))
 
     def _next_start(self, lowest: Cell, missing: dict[Cell, int]) -> Cell:
         """Carry on from the last block where that is possible."""
@@ -151,9 +151,9 @@ class _Writer:
 
 
 def _take_run(
-    start: Cell, cells: dict[Cell, int], headings: tuple[Step, ...]
+    start: Cell, cells: dict[Cell, int] | Changes, headings: tuple[Step, ...]
 ) -> tuple[Step, list[Cell]]:
-    """Take the longest straight run of one material out of `cells`."""
+    """Take the longest straight run of like cells out of `cells`."""
     runs = {}
     for heading in headings:
         run = [start]

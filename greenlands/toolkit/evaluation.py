@@ -1,0 +1,85 @@
+"""Try one agent in one role on a set of tasks, offline."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import fmean
+from typing import Any
+
+from greenlands.toolkit import offline
+from greenlands.toolkit.agent import Agent, MakeAgent, Observation, Reply
+from greenlands.toolkit.kits import kit_for
+from greenlands.world.commands import MAX_CHAT_LENGTH, Chat, Finish, Quit
+from greenlands.world.engines import engine_of
+from greenlands.world.roles import Role
+from greenlands.world.task import TaskDefinition
+
+Played = tuple[TaskDefinition, offline.Outcome]
+
+
+class Quoter(Agent):
+    """Says one thing, lets the others have a turn, and ends the game without judging it."""
+
+    def __init__(self, text: str) -> None:
+        self._unsaid: str | None = text[:MAX_CHAT_LENGTH]
+
+    def act(self, observation: Observation[Any]) -> Reply:
+        text, self._unsaid = self._unsaid, None
+        if text is not None:
+            return Chat(message=text)
+        return Finish(success=False) if observation.may_finish else Quit()
+
+
+def evaluate(
+    tasks: Iterable[TaskDefinition],
+    make_agent: MakeAgent,
+    role: Role,
+    roles: Sequence[Role],
+    *,
+    make_partner: MakeAgent | None = None,
+    quote_reference: bool = False,
+    max_turns: int = offline.MAX_TURNS,
+) -> Iterator[Played]:
+    """The other seats go to `make_partner`, or else to the engine's usual partner, if any."""
+    for task in tasks:
+        partner = make_partner or kit_for(task.engine).partner
+        agents = {role.id: make_agent()}
+        for other in roles:
+            if other.id != role.id and quote_reference:
+                agents[other.id] = Quoter(task.reference_instruction or "")
+            elif other.id != role.id and partner is not None:
+                agents[other.id] = partner()
+        yield task, offline.play(task, agents, roles, max_turns=max_turns)
+
+
+def summary(games: Sequence[Played]) -> dict[str, Any]:
+    """Each score's mean is over the games in which it had something to judge."""
+    judged: dict[str, list[float]] = {}
+    for _, outcome in games:
+        for name, value in outcome.scores.items():
+            if value is not None:
+                judged.setdefault(name, []).append(value)
+    return {
+        "games": len(games),
+        "targetsReached": sum(outcome.target_reached is True for _, outcome in games),
+        "meanScores": {name: fmean(values) for name, values in judged.items()},
+    }
+
+
+def as_json(task: TaskDefinition, outcome: offline.Outcome) -> dict[str, Any]:
+    return {
+        "task": task.name,
+        "completionType": outcome.completion_type,
+        "stopReason": outcome.stop_reason,
+        "targetReached": outcome.target_reached,
+        "turns": outcome.turns,
+        "scores": outcome.scores,
+        "chat": outcome.chat,
+    }
+
+
+def as_line(task: TaskDefinition, outcome: offline.Outcome) -> str:
+    name = engine_of(task).main_score
+    value = outcome.scores.get(name)
+    shown = "none" if value is None else f"{value:.3f}"
+    reached = {True: "reached", False: "not reached", None: "no target"}[outcome.target_reached]
+    ending = outcome.completion_type or outcome.stop_reason
+    return f"{task.name}: {reached}, {name} {shown}, {outcome.turns} turns, {ending}"
