@@ -9,6 +9,7 @@ INSTALLED_APPS = [
     "tasks",
     "agents",
     "games",
+    "games.hub",
     "games.live",
     "games.studies",
     "tournaments.console.apps.ConsoleConfig",
