@@ -13,7 +13,7 @@ from greenlands.world.commands import Command, Refusal
 from greenlands.world.engine import Engine, Scores, World
 from greenlands.world.events import Event, PlatformPlayerJoinsGameEvent
 from greenlands.world.findings import Findings
-from greenlands.world.geometry import Location
+from greenlands.world.geometry import Cell, Location
 from greenlands.world.roles import Role, RoleBook
 
 INITIAL_STATE_FILE = "initialGameState.json"
@@ -29,6 +29,19 @@ _MAX_GROUND_CELLS = 65_536
 
 
 class BlockWorld(BlockState, World):
+    def __init__(self, task: BlockTask, roles: Sequence[Role]) -> None:
+        super().__init__(task, roles)
+        self._edits_taken: dict[Cell, int] = {}
+
+    def take_changes(self) -> list[Any]:
+        """Rows of x, y, z, the material before and the material after."""
+        taken, self._edits_taken = self._edits_taken, dict(self.edits)
+        pairs = (
+            (cell, taken.get(cell, self.terrain.at(cell)), after)
+            for cell, after in sorted(self.edits.items())
+        )
+        return [[*cell, before, after] for cell, before, after in pairs if before != after]
+
     def decide(self, role: Role, command: Command, *, on_turn: bool) -> list[Event] | Refusal:
         return rules.decide(self, role, command, on_turn=on_turn)
 

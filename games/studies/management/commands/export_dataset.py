@@ -1,0 +1,32 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+from django.core.exceptions import ValidationError
+from django.core.management import BaseCommand, CommandError
+
+from games.studies.releases import making
+from tasks.models import Challenge
+from tournaments.terminal import progress_bar
+
+
+class Command(BaseCommand):
+    help = "Write a challenge's games and votes as a dataset that is fit to publish."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--challenge", required=True, type=UUID, metavar="ID")
+        parser.add_argument("--licence", "--license", default="", help="such as CC-BY-4.0")
+        parser.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
+
+    def handle(self, *args: Any, folder: Path, licence: str, **options: Any) -> None:
+        challenge = Challenge.objects.filter(pk=options["challenge"]).first()
+        if challenge is None:
+            raise CommandError(f"There is no challenge {options['challenge']}.")
+        try:
+            with progress_bar("Writing games") as progress:
+                release = making.to_folder(challenge, Path(folder), licence, progress)
+        except ValidationError as error:
+            raise CommandError(" ".join(error.messages)) from error
+        counts = ", ".join(f"{count} {name}" for name, count in release.counts.items())
+        self.stdout.write(f"Wrote {counts} to {folder}.")

@@ -1,0 +1,27 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from greenlands.toolkit.release import Release, UnreadableRelease
+from tournaments.terminal import progress_bar
+
+
+class Command(BaseCommand):
+    help = "Check a release's checksums, and replay every game in it."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("folder", type=Path, metavar="DIR")
+
+    def handle(self, *args: Any, folder: Path, **options: Any) -> None:
+        try:
+            release = Release(folder)
+        except UnreadableRelease as error:
+            raise CommandError(str(error)) from error
+        with progress_bar("Replaying games") as progress:
+            problems = list(release.problems(progress))
+        if problems:
+            raise CommandError("\n".join(["The release is not sound.", *problems]))
+        files, games = len(release.manifest.files), release.manifest.counts["games"]
+        self.stdout.write(f"Sound: {files} files match their checksums, and {games} games replay.")

@@ -1,0 +1,1 @@
+"""Rank agents from blind votes, and say how sure the ranking is."""

@@ -1,0 +1,108 @@
+"""An agent challenge's leaderboard."""
+
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from agents.models import AgentService
+from games.studies.models import Leaderboard, Vote
+from games.studies.ranking import means
+from games.studies.ranking.ballots import Ballot
+from games.studies.ranking.means import MeanScore
+from games.studies.ranking.ratings import Ranking, Standing, rank
+from tasks.models import Challenge
+
+_OUTCOMES = {
+    Vote.Winner.FIRST.value: 1.0,
+    Vote.Winner.SECOND.value: 0.0,
+    Vote.Winner.TIE.value: 0.5,
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    standing: Standing
+    score: MeanScore | None
+    # Against each agent in the table's order: wins, ties and losses, or None against itself.
+    record: list[tuple[int, int, int] | None]
+    # Where the interval starts, how wide it is and where the rating lies, in % of the scale.
+    bar: tuple[float, float, float] | None
+    next_rated: Standing | None
+
+
+@dataclass(frozen=True)
+class Board:
+    ranking: Ranking
+    rows: list[Row]
+
+    def table(self) -> tuple[list[str], Iterator[list[object]]]:
+        """A header and rows, for CSV."""
+        fields = ["name", "rank", "rating", "low", "high", "games", "wins", "ties", "raters"]
+        scores = ["scored_games", "mean_score", "score_low", "score_high"]
+        versus = [f"wins over {row.standing.name}" for row in self.rows]
+        rows = (
+            [
+                *(getattr(row.standing, field) for field in fields),
+                row.standing.more_votes,
+                *(vars(row.score).values() if row.score else [0, None, None, None]),
+                *(record[0] if record else None for record in row.record),
+            ]
+            for row in self.rows
+        )
+        return [*fields, "more_votes", *scores, *versus], rows
+
+
+def standings(challenge: Challenge, *, rehearsal: bool = False) -> Ranking:
+    """Counted afresh each time, so an exclusion shows at once."""
+    votes = Vote.objects.counted(challenge, rehearsal=rehearsal)
+    cast = votes.values_list("rater", "first_agent", "second_agent", "winner")  # type: ignore[misc]
+    ballots = [Ballot(*vote[:3], _OUTCOMES[vote[3]]) for vote in cast]  # type: ignore[call-arg]
+    services = AgentService.objects.filter(challenge=challenge.pk)
+    return _ranked(tuple(ballots), frozenset(service.agent_name for service in services))
+
+
+def board(challenge: Challenge, *, rehearsal: bool = False) -> Board:
+    ranking = standings(challenge, rehearsal=rehearsal)
+    scores = means.by_agent(challenge, rehearsal=rehearsal)
+    rated = ranking.rated
+    following = dict(zip((agent.name for agent in rated), rated[1:], strict=False))
+    rows = [
+        Row(
+            standing=agent,
+            score=scores.get(agent.name),
+            record=[_record(ranking, agent.name, other.name) for other in ranking.agents],
+            bar=_bar(agent, rated),
+            next_rated=following.get(agent.name),
+        )
+        for agent in ranking.agents
+    ]
+    return Board(ranking, rows)
+
+
+def is_public(challenge: Challenge) -> bool:
+    return Leaderboard.objects.filter(challenge=challenge.pk, is_public=True).exists()
+
+
+def set_public(challenge: Challenge, public: bool) -> None:
+    Leaderboard.objects.update_or_create(challenge_id=challenge.pk, defaults={"is_public": public})
+
+
+@functools.lru_cache(maxsize=16)
+def _ranked(ballots: tuple[Ballot, ...], agents: frozenset[str]) -> Ranking:
+    """The fit is the slow part, and a public page may be opened many times between two votes."""
+    return rank(ballots, agents)
+
+
+def _record(ranking: Ranking, name: str, other: str) -> tuple[int, int, int] | None:
+    if name == other:
+        return None
+    return ranking.wins[name, other], ranking.ties[name, other], ranking.wins[other, name]
+
+
+def _bar(agent: Standing, rated: list[Standing]) -> tuple[float, float, float] | None:
+    if agent.rating is None or agent.low is None or agent.high is None:
+        return None
+    start = min(other.low for other in rated if other.low is not None)
+    span = max(other.high for other in rated if other.high is not None) - start
+    low, rating, high = (100 * (v - start) / span for v in (agent.low, agent.rating, agent.high))
+    return low, high - low, rating

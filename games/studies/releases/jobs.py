@@ -1,0 +1,25 @@
+from typing import Any
+
+from django.core.exceptions import ValidationError
+
+from games.studies.models import Release
+from games.studies.releases import making
+from tasks.models import Challenge
+from tournaments import owed
+
+
+@owed.handler(making.MAKE)
+def make_release(run: owed.Run) -> dict[str, Any]:
+    challenge = Challenge.objects.filter(pk=run.arguments["challenge_id"]).first()
+    if challenge is None:
+        raise owed.GiveUp("The challenge was deleted.")
+    # It takes the job's id, so that a second run finds the first one's work.
+    release = Release.objects.filter(pk=run.job.pk).first()
+    if release is None:
+        release = Release(id=run.job.pk, challenge=challenge, requested_by=run.job.requested_by)
+        try:
+            making.to_blob(release, run.arguments["licence"], run.progress)
+        except ValidationError as error:
+            raise owed.GiveUp(" ".join(error.messages)) from error
+    counts = release.counts
+    return {"summary": f"Released {counts['games']:,} games and {counts['votes']:,} votes."}

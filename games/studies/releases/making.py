@@ -1,0 +1,98 @@
+"""Make a release, whole or not at all, and remember whose data it held."""
+
+import shutil
+import tempfile
+from collections.abc import Callable
+from datetime import datetime
+from importlib import import_module
+from pathlib import Path
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+
+from games.models import Game, Seat
+from games.studies.models import Participant, Release
+from greenlands.toolkit.manifest import MANIFEST, FileEntry
+from tasks.models import Challenge
+from tournaments import blobs, owed
+from tournaments.errors import refusal
+from tournaments.models import Job
+
+MAKE = "studies.release"
+
+Progress = Callable[[int, int], object]
+
+
+def to_folder(challenge: Challenge, folder: Path, licence: str, progress: Progress) -> Release:
+    folder = folder.resolve()
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise refusal("folder", f"{folder} is not an empty folder.")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    release = Release(challenge=challenge, folder=str(folder))
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".release-") as scratch:
+        draft = Path(scratch) / "draft"
+        held, began = _write(release, draft, licence, progress)
+        with transaction.atomic():
+            _record(release, held, began)
+            draft.replace(folder)
+    return release
+
+
+def start(challenge: Challenge, user: User | None, licence: str) -> Job:
+    return owed.start_action(
+        MAKE,
+        f"Release of {challenge.name}",
+        team=challenge.tournament.team,
+        user=user,
+        challenge_id=str(challenge.pk),
+        licence=licence,
+    )
+
+
+def to_blob(release: Release, licence: str, progress: Progress) -> None:
+    """Store an unsaved release as a zip in the `challengedata` container."""
+    release.blob_name = f"tournaments/{release.challenge.tournament_id}/releases/{release.pk}.zip"
+    with tempfile.TemporaryDirectory() as scratch:
+        draft = Path(scratch) / "draft"
+        held, began = _write(release, draft, licence, progress)
+        with Path(shutil.make_archive(str(draft), "zip", draft)).open("rb") as packed:
+            blobs.write_chunks(
+                blobs.CHALLENGEDATA, release.blob_name, iter(lambda: packed.read(1 << 20), b"")
+            )
+    try:
+        _record(release, held, began)
+    except Exception:
+        blobs.delete(blobs.CHALLENGEDATA, release.blob_name)
+        raise
+
+
+def _write(
+    release: Release, folder: Path, licence: str, progress: Progress
+) -> tuple[set[object], datetime]:
+    began = timezone.now()
+    # Asked before and after, since an exclusion or a new game may come in between.
+    held = _participant_ids(release.challenge)
+    folder.mkdir()
+    # pyarrow is slow to load and large, so no process has it until it writes a release.
+    writing = import_module("games.studies.releases.writing")
+    release.counts = writing.write(release.challenge, folder, licence, progress).counts
+    release.manifest_sha256 = FileEntry.of(folder / MANIFEST).sha256
+    return held | _participant_ids(release.challenge), began
+
+
+@transaction.atomic
+def _record(release: Release, participant_ids: set[object], began: datetime) -> None:
+    tournament_id = release.challenge.tournament_id
+    everyone = Participant.objects.filter(study__challenge__tournament=tournament_id)
+    if everyone.filter(withdrawn__gte=began).exists():
+        raise refusal("challenge", "Somebody withdrew while it was being made. Make it again.")
+    release.save()
+    release.participants.add(*participant_ids)  # type: ignore[arg-type]
+
+
+def _participant_ids(challenge: Challenge) -> set[object]:
+    games = Game.objects.counted().filter(challenge=challenge.pk)
+    players = Seat.objects.filter(game__in=games).values("player")
+    everyone = Participant.objects.filter(study__challenge__tournament=challenge.tournament_id)
+    return set(everyone.filter(pseudonym__in=players).values_list("pk", flat=True))

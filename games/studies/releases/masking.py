@@ -1,0 +1,58 @@
+"""Keep people's identities out of a release."""
+
+import re
+from collections.abc import Iterable
+
+from django.utils.crypto import salted_hmac
+
+# An id this long cannot turn up inside a word by chance.
+_DISTINCTIVE_LENGTH = 8
+
+_PATTERNS = [
+    (r"(?<![\w.+-])[\w.+-]+(?:@| ?[(\[]at[)\]] ?| @ )[\w-]+(?:\.[\w-]+)+", "[email]"),
+    (r"https?://\S*[^\s.,!?)]", "[link]"),
+    (r"H4sI[\w+/=-]{16,}", "[code]"),
+    (r"(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})", "[id]"),
+    # Prolific's ids, and Mechanical Turk's.
+    (r"(?i:[0-9a-f]{24,})", "[id]"),
+    (r"(?<![^\W_])(?=[A-Za-z]*\d)[Aa][A-Za-z0-9]{9,20}(?![^\W_])", "[id]"),
+    (r"(?<![\d.])(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)", "[address]"),
+]
+_COMPILED = [(re.compile(pattern), mask) for pattern, mask in _PATTERNS]
+
+
+class Masker:
+    def __init__(self, known_ids: Iterable[str], salt: str) -> None:
+        # A short number, such as a lab's "12", cannot be told from a count of blocks.
+        usable = (known.strip().lower() for known in known_ids)
+        self._known = {known for known in usable if len(known) > (3 if known.isdigit() else 1)}
+        self._lengths = sorted({len(known) for known in self._known}, reverse=True)
+        self._salt = salt
+
+    def text(self, text: str) -> str:
+        for pattern, mask in _COMPILED:
+            text = pattern.sub(mask, text)
+        return self._without_known_ids(text)
+
+    def alias(self, identity: object) -> str | None:
+        """The same for one person throughout a tournament, and no way back to them."""
+        if identity is None or identity == "":
+            return None
+        digest = salted_hmac(f"release:{self._salt}", ascii(identity), algorithm="sha256")
+        return f"p-{digest.hexdigest()[:12]}"
+
+    def _without_known_ids(self, text: str) -> str:
+        """One pattern of thousands of ids would be slow, so look up each stretch of text."""
+        pieces, position = [], 0
+        while position < len(text):
+            length = next((n for n in self._lengths if self._is_known(text, position, n)), 0)
+            pieces.append("[id]" if length else text[position])
+            position += length or 1
+        return "".join(pieces)
+
+    def _is_known(self, text: str, start: int, length: int) -> bool:
+        end = start + length
+        if end > len(text) or text[start:end].lower() not in self._known:
+            return False
+        neighbours = text[start - 1 : start] + text[end : end + 1]
+        return length >= _DISTINCTIVE_LENGTH or not any(map(str.isalnum, neighbours))
