@@ -13,7 +13,12 @@ from starlette.staticfiles import StaticFiles
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "greenlands.settings")
 django_application = get_asgi_application()
 
-from tournaments.sweeper import sweeping  # noqa: E402  Models load only once Django is set up.
+# Models load only once Django is set up.
+from games.live import sockets  # noqa: E402
+from games.live.host import Hosting  # noqa: E402
+from tournaments.sweeper import sweeping  # noqa: E402
+
+hosting = Hosting()
 
 
 class FoundFiles(StaticFiles):
@@ -27,12 +32,14 @@ class FoundFiles(StaticFiles):
 
 @asynccontextmanager
 async def lifespan(app: Starlette) -> AsyncIterator[None]:
-    with sweeping():
-        yield
+    async with hosting.running():
+        with sweeping():
+            yield
 
 
 application = Starlette(
     routes=[
+        *sockets.routes(hosting),
         Mount("/static", FoundFiles()),
         Mount("", django_application),  # type: ignore[arg-type]
     ],

@@ -30,6 +30,11 @@ def run(listener: socket.socket) -> None:
         # Paths hold join links and blob tokens.
         access_log=False,
         ws_max_size=MAX_CLIENT_MESSAGE_BYTES,
+        # It costs more memory and time than it saves on messages this small.
+        ws_per_message_deflate=False,
+        # Together, how long a connection can be dead before its grace period begins.
+        ws_ping_interval=10,
+        ws_ping_timeout=20,
         timeout_graceful_shutdown=5,
     )
     uvicorn.Server(config).run(sockets=[listener])

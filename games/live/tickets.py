@@ -8,6 +8,7 @@ from django.core import signing
 
 from games.live.models import VISIT_SALT
 from games.models import Game
+from greenlands.world.messages import Seated
 
 LOBBY_PATH = "/ws/lobby"
 WATCHING_LASTS = timedelta(hours=12)
@@ -31,10 +32,24 @@ def for_seat(game_id: UUID, role_id: str, visit_id: UUID | None = None) -> str:
     return signing.dumps([game_id.hex, role_id, visit_id and visit_id.hex], salt=_ROOM_SALT)
 
 
+def seated(origin: str, game_id: UUID, role_id: str, visit_id: UUID | None = None) -> Seated:
+    return Seated(
+        game_id=str(game_id),
+        role_id=role_id,
+        url=f"{origin}{room_path(game_id)}",
+        ticket=for_seat(game_id, role_id, visit_id),
+    )
+
+
 def watching(game: Game) -> dict[str, str]:
     """How staff open a running game. It shows the target, so check their access first."""
     ticket = signing.dumps([game.pk.hex, None, None], salt=_ROOM_SALT)
     return {"socketUrl": room_path(game.pk), "ticket": ticket}
+
+
+def looks_signed(ticket: str) -> bool:
+    """An agent's key has neither of the separators that come before a signature."""
+    return "." in ticket or ":" in ticket
 
 
 def read_room_ticket(ticket: str) -> Admission | None:

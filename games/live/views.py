@@ -1,6 +1,7 @@
 """The participant's pages. No GET changes anything, since chat programs preview links."""
 
 from typing import Any
+from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
@@ -12,6 +13,7 @@ from games.live.farewells import UNKNOWN_LINK, Farewell, farewell
 from games.live.models import JoinLink, Visit
 from games.live.pages import participant_page
 from games.models import Seat
+from tasks.models import Challenge, Task
 
 # Where cookies work, this leads someone who reopens a shared link back to their visit.
 _VISIT_COOKIE = "visit"
@@ -112,37 +114,39 @@ def _earlier_visit(request: HttpRequest, link: JoinLink) -> Visit | None:
 
 def _instructions(request: HttpRequest, link: JoinLink, earlier: Visit | None) -> HttpResponse:
     challenge = link.challenge
-    tasks = challenge.playable_tasks()
-    if link.task_id is not None:
-        tasks = tasks.filter(pk=link.task_id)
     roles = list(challenge.tournament.roles.all())
     for_people = [role for role in roles if role.pk != challenge.agent_role_id]
     context = {
         "challenge": challenge,
         "roles": roles,
         "role": for_people[0] if len(for_people) == 1 else link.role,
-        "engines": list(tasks.order_by("engine").values_list("engine", flat=True).distinct()),
+        "engines": _engines(challenge, link.task_id),
         "action": f"{link.get_absolute_url()}?arrival={admission.new_arrival()}",
         "resume_url": earlier.get_absolute_url() if earlier else None,
     }
     return render(request, "live/instructions.html", context)
 
 
-def _client(visit: Visit) -> dict[str, str]:
+def _engines(challenge: Challenge, task_id: UUID | None) -> list[str]:
+    """Those that the browser must be able to show."""
+    tasks = challenge.playable_tasks() if task_id is None else Task.objects.filter(pk=task_id)
+    return list(tasks.order_by("engine").values_list("engine", flat=True).distinct())
+
+
+def _client(visit: Visit) -> dict[str, Any]:
     seat: Seat | None = visit.seat
     if seat is None:
         return {
             "socketUrl": tickets.LOBBY_PATH,
             "ticket": visit.ticket,
+            "engines": _engines(visit.challenge, visit.task_id),
             "leaveUrl": reverse("live:leave", args=[visit.ticket]),
         }
-    client = {
+    return {
         "socketUrl": tickets.room_path(seat.game_id),
         "ticket": tickets.for_seat(seat.game_id, str(seat.role_id), visit.pk),
+        "engines": _engines(visit.challenge, seat.game.task_id),
     }
-    if not visit.blind and seat.game.agent_service is not None:
-        client["agentName"] = seat.game.agent_service.agent_name
-    return client
 
 
 def _exit(request: HttpRequest, words: Farewell, status: int = 200, **onward: Any) -> HttpResponse:

@@ -32,9 +32,14 @@ def begin(
     """Send the person to the visit's URL next. Whatever is left open, the lobby chooses.
 
     A task that the caller fixes is played even if the person has played it before; one that a
-    join link fixes is not.
+    join link fixes is not. A game that will not count may have any task of the tournament.
     """
-    check_choices(challenge, task, role, agent_services)
+    if task is not None and purpose != Game.Purpose.REAL:
+        if task.tournament_id != challenge.tournament_id or not task.is_published:
+            raise refusal("task", "This is not a published task of the challenge's tournament.")
+        check_choices(challenge, None, role, agent_services)
+    else:
+        check_choices(challenge, task, role, agent_services)
     visit, _ = Visit.objects.get_or_create(
         key=key or new_token(),
         defaults={

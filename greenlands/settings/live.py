@@ -9,3 +9,5 @@ AGENT_ARRIVAL_SECONDS = float(os.environ.get("GREENLANDS_AGENT_ARRIVAL_SECONDS",
 AGENT_SILENCE_SECONDS = float(os.environ.get("GREENLANDS_AGENT_SILENCE_SECONDS", "120"))
 # How long a host that has died keeps one on another machine from taking over.
 HOST_LEASE_SECONDS = float(os.environ.get("GREENLANDS_HOST_LEASE_SECONDS", "15"))
+# How many Doom games may run at once. Each has processes of its own.
+DOOM_MAX_GAMES = int(os.environ.get("GREENLANDS_DOOM_MAX_GAMES", "8"))

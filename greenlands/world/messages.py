@@ -101,6 +101,8 @@ class Snapshot(Message, tag="snapshot"):
     chat: list[ChatLine]
     # The engine's own view.
     world: Any
+    # For a person who plays with an agent and may know which.
+    agent_name: str | None = None
 
 
 class Happened(Message, tag="events"):

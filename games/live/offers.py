@@ -1,0 +1,107 @@
+"""Read from the database what `matching` chooses among."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from typing import NamedTuple
+from uuid import UUID
+
+from django.db.models import Count, Q, QuerySet
+
+from agents.models import AgentService
+from games.live.matching import Lineup, Offer, Wish
+from games.live.models import Visit
+from games.models import Game, Seat
+from greenlands.world.engine import Engine
+from greenlands.world.engines import ENGINES
+from tasks.models import Challenge, Task
+
+Outcome = Visit.Outcome
+
+
+class Pool(NamedTuple):
+    """People who may be put together."""
+
+    challenge_id: UUID
+    purpose: str
+    name: str
+
+    @classmethod
+    def of(cls, visit: Visit) -> "Pool":
+        return cls(visit.challenge_id, visit.purpose, visit.pool)
+
+
+def load(visits: Collection[Visit]) -> tuple[dict[Pool, Offer], dict[UUID, Wish]]:
+    """The offer of each of these visits' pools, and the wish of each visit."""
+    pools: dict[Pool, set[UUID]] = defaultdict(set)
+    for visit in visits:
+        pools[Pool.of(visit)].update(filter(None, [visit.task_id]))
+    challenges = Challenge.objects.select_related("tournament").in_bulk(
+        {pool.challenge_id for pool in pools}
+    )
+    offers = {
+        pool: _offer(challenges[pool.challenge_id], pool.purpose, asked_for)
+        for pool, asked_for in pools.items()
+        if pool.challenge_id in challenges
+    }
+    return offers, _wishes(visits)
+
+
+def _offer(challenge: Challenge, purpose: str, asked_for: set[UUID]) -> Offer:
+    never_began = Q(status__in=Game.FINISHED, event_count=0)
+    games = Game.objects.filter(~never_began, challenge=challenge, purpose=purpose, excluded=False)
+    rows = games.order_by().values_list("task", "agent_service").annotate(Count("pk"))
+    service_ids = None
+    if challenge.has_agents:
+        services = AgentService.objects.filter(challenge=challenge.pk)
+        service_ids = list(services.values_list("pk", flat=True))
+    counts = Counter({(task_id, service_id): count for task_id, service_id, count in rows})
+    lineups = _lineups(challenge, challenge.playable_tasks())
+    if others := asked_for.difference(*(lineup.task_ids for lineup in lineups)):
+        lineups += _lineups(challenge, Task.objects.filter(pk__in=others), by_request=True)
+    return Offer(lineups, service_ids, counts)
+
+
+def _lineups(challenge: Challenge, tasks: QuerySet[Task], by_request: bool = False) -> list[Lineup]:
+    roles = challenge.tournament.core_roles()
+    # A task's document holds every block, so it is read only where the cast depends on it.
+    choosy = [name for name, engine in ENGINES.items() if type(engine).cast is not Engine.cast]
+    documents: dict[UUID, Task] = tasks.filter(engine__in=choosy).in_bulk()
+    by_cast = defaultdict(list)
+    for task_id, engine in tasks.values_list("pk", "engine"):
+        task = documents.get(task_id)
+        cast = ENGINES[engine].cast(task.definition, roles) if task else roles
+        by_cast[engine, tuple(role.id for role in cast)].append(task_id)
+
+    agent_role_id = str(challenge.agent_role_id)
+    lineups = []
+    for (engine, role_ids), task_ids in by_cast.items():
+        for_people = [role for role in roles if role.id in role_ids and role.id != agent_role_id]
+        if for_people and (agent_role_id in role_ids or not challenge.has_agents):
+            lineups.append(Lineup(engine, for_people, task_ids, by_request))
+    return lineups
+
+
+def _wishes(visits: Collection[Visit]) -> dict[UUID, Wish]:
+    played = defaultdict(set)
+    glimpsed = defaultdict(set)
+    seats = Seat.objects.filter(player__in={visit.player for visit in visits}).values_list(
+        "player", "game__task", "game__purpose", "visit__outcome", "role__can_see_target_game_state"
+    )
+    for player, task_id, purpose, outcome, saw_target in seats:
+        took_place = outcome in (Outcome.PLAYED, Outcome.LEFT, Outcome.PARTNER_LEFT)
+        if took_place and purpose != Game.Purpose.PRACTICE:
+            played[player].add(task_id)
+        elif saw_target and outcome != Outcome.NO_SHOW:
+            glimpsed[player].add(task_id)
+    return {
+        visit.pk: Wish(
+            visit_id=visit.pk,
+            player=visit.player,
+            role_id=str(visit.role_id) if visit.role_id else None,
+            task_id=visit.task_id,
+            service_ids=frozenset(map(UUID, visit.agent_service_ids)),
+            played=frozenset(() if visit.may_repeat_task else played[visit.player]),
+            glimpsed=frozenset(() if visit.may_repeat_task else glimpsed[visit.player]),
+        )
+        for visit in visits
+    }

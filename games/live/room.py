@@ -1,0 +1,311 @@
+"""One live game. Every change to it is made on the event loop, in one step that never waits."""
+
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+from games.live import outcomes
+from games.live.attendance import Attendance
+from games.live.audience import Audience
+from games.live.connection import Connection
+from games.live.driving import Driving
+from games.live.engines import live_engines
+from games.live.farewells import FAREWELLS
+from games.live.gameclock import GameClock
+from games.live.journal import Journal
+from games.live.models import HostedGame
+from games.live.setups import Setup
+from greenlands.world import commands, messages, rules
+from greenlands.world.clock import format_time
+from greenlands.world.commands import Command, Refusal
+from greenlands.world.events import CompletionType, Event, PlatformGameEndEvent
+from greenlands.world.messages import Ended, Goodbye, Happened, Message, Presence, Refused
+from greenlands.world.recording import Recorder
+from greenlands.world.replay import apply
+
+MAX_EVENTS = 1_000_000
+
+_WATCHING = Refusal("noSeat", "You are only watching.")
+_NOT_STORED = Refusal("notStored", "The server cannot save just now. Your clock is stopped.")
+
+
+class Room:
+    """It is also the `Table` at which its engine's driver sits."""
+
+    def __init__(self, setup: Setup, journal: Journal, on_closed: Callable[["Room"], None]) -> None:
+        self.game_id = setup.game_id
+        self.state = setup.state
+        self.places = setup.places
+        self.options = setup.options
+        self.agent_role_ids = {role_id for role_id, place in self.places.items() if place.is_agent}
+        self.engine = live_engines()[self.state.task.engine]
+        self.clock = GameClock(self.state, setup.pauses, setup.interrupted_at)
+        self.closing = False
+        # The role whose leaving, or never coming, ended the game.
+        self.left_role_id: str | None = None
+        self._journal = journal
+        self._on_closed = on_closed
+        self._recorder = Recorder(setup.label, uuid.uuid4())
+        self._audience = Audience(self.state, journal)
+        self._attendance = Attendance(setup)
+        self._age = 0.0
+        # After a restart, the clocks wait until everyone is back.
+        self._regathering = self.state.started
+        self.driving = Driving(self.engine.driver(self), self._start_if_ready, self.stop)
+        if self.state.started and self.engine.resumable:
+            self.driving.start()
+        elif self.state.started:
+            self.driving.finish()
+            self.stop("The server was restarted, and this kind of game cannot be resumed.")
+
+    # What sockets do.
+
+    def join(self, connection: Connection, role_id: str | None) -> None:
+        connection.messages_per_second = self.engine.commands_per_second
+        self._audience.add(connection, role_id)
+        if self.closing:
+            return
+        if role_id is not None and role_id in self._attendance.away:
+            self._attendance.came(role_id)
+            self._audience.tell_others(role_id, Presence(role_id=role_id, connected=True))
+        self._show(connection, role_id)
+        for absent in self._attendance.away:
+            self._audience.tell(connection, self._absence(absent))
+        self._start_if_ready()
+
+    def leave(self, connection: Connection) -> None:
+        if connection not in self._audience.roles:
+            return
+        role_id = self._audience.roles.pop(connection)
+        if self.closing:
+            return
+        if role_id is not None:
+            self._attendance.went(role_id)
+            self._audience.tell_others(role_id, self._absence(role_id))
+        self.driving.call(self.driving.driver.disconnected, role_id)
+
+    def handle(self, connection: Connection, command: Command) -> None:
+        role_id = self._audience.roles.get(connection)
+        if role_id is None:
+            self._refuse(connection, command, _WATCHING)
+        elif self._journal.stalled:
+            connection.tell(_refused(command, _NOT_STORED))
+        elif isinstance(command, commands.Quit) and not self.state.started:
+            self._call_off([role_id])
+        else:
+            command.role_id = role_id
+            self._play(connection, command)
+
+    # What the host does.
+
+    def tick(self, elapsed: float) -> None:
+        """Act on whatever has fallen due in the last `elapsed` seconds."""
+        if self.closing:
+            return
+        if self._journal.stalled:
+            self.clock.pause()
+            return
+        self._age += elapsed
+        self._regathering = self._regathering and bool(self._attendance.away)
+        if self.clock.paused and not self._regathering:
+            self._resume()
+        if overdue := self._attendance.overdue(elapsed):
+            self._give_up_on(overdue)
+        elif self._recorder.count > MAX_EVENTS:
+            self.stop(f"A game may have {MAX_EVENTS:,} events.")
+        elif not self.clock.paused:
+            self._meet_deadline(self.clock.now())
+            if hung := self._attendance.hung_agent(self.state, elapsed):
+                self.dismiss(hung)
+
+    def abort(self) -> None:
+        """Let go of the game without ending it. Those who rejoin learn what became of it."""
+        self.closing = True
+        self.driving.finish()
+        for connection in self._audience.roles:
+            connection.ask_to_retry()
+        self._on_closed(self)
+
+    # What the driver does.
+
+    def emit(self, events: Sequence[Event]) -> None:
+        if not self.closing:
+            self._happen(self._stamped(events), fleeting=True)
+
+    def end(self, completion_type: CompletionType, role_id: str | None = None) -> None:
+        if not self.closing:
+            self._happen(self._stamped(rules.ending(self.state, completion_type, role_id)))
+
+    def stop(self, reason: str) -> None:
+        if self.state.started:
+            self._order(commands.Stop(reason=reason))
+        else:
+            self._call_off([])
+
+    def dismiss(self, role_id: str) -> None:
+        self._order(commands.Quit(role_id=role_id))
+
+    def send_bytes(self, role_id: str | None, data: bytes, droppable: bool = False) -> None:
+        if not self.closing:
+            self._audience.send_bytes(role_id, data, droppable=droppable)
+
+    def is_connected(self, role_id: str | None) -> bool:
+        return role_id in self._audience.roles.values()
+
+    # The course of the game.
+
+    def _start_if_ready(self) -> None:
+        if self.state.started or self.closing or self._attendance.away or not self.driving.prepared:
+            return
+        players = {role_id: place.player for role_id, place in self.places.items()}
+        opening = rules.decide(self.state, commands.Start(players=players), self.clock.now())
+        assert not isinstance(opening, Refusal)
+        self._record(opening)
+        self._journal.also(partial(outcomes.record_start, self.game_id))
+        self._audience.once_stored(self.driving.start)
+        for connection, role_id in list(self._audience.roles.items()):
+            self._show(connection, role_id)
+
+    def _play(self, connection: Connection, command: Command) -> None:
+        now = self.clock.now()
+        self._meet_deadline(now)
+        decision = rules.decide(self.state, command, now)
+        self._attendance.acted(command.role_id)
+        if isinstance(decision, Refusal):
+            self._refuse(connection, command, decision)
+            return
+        if decision:
+            fleeting = all(map(self.engine.is_fleeting, decision))
+            self._happen(decision, fleeting=fleeting, sender=connection, ref=command.ref)
+        elif command.ref is not None:
+            self._audience.tell(connection, Happened(events=[], ref=command.ref))
+        if not isinstance(command, commands.SHARED_COMMANDS):
+            self.driving.call(self.driving.driver.accepted, command.role_id, command)
+
+    def _meet_deadline(self, now: int) -> None:
+        deadline = rules.next_deadline(self.state)
+        if deadline is not None and now >= deadline:
+            self._order(commands.Tick(), now)
+
+    def _order(self, command: Command, now: int | None = None) -> None:
+        """Carry out a command of the host's own."""
+        if not self.closing:
+            decision = rules.decide(self.state, command, now or self.clock.now())
+            if isinstance(decision, list) and decision:
+                self._happen(decision)
+
+    def _happen(
+        self,
+        events: list[Event],
+        *,
+        fleeting: bool = False,
+        sender: Connection | None = None,
+        ref: int | None = None,
+    ) -> None:
+        if events and isinstance(events[-1], PlatformGameEndEvent):
+            self.closing = True
+            last = self.driving.call(self.driving.driver.last_events) or []
+            events = self._stamped([*last, *events])
+        turn = self.state.turn
+        self._record(events)
+        clock = None if self.state.turn == turn else messages.clock_of(self.state, self.clock.now())
+        self._audience.announce(events, fleeting=fleeting, sender=sender, ref=ref, clock=clock)
+        if self.state.ended:
+            self._conclude()
+
+    def _record(self, events: Sequence[Event]) -> None:
+        self._journal.add([self._recorder.record(event) for event in events])
+        for event in events:
+            apply(self.state, event)
+
+    def _stamped(self, events: Sequence[Event]) -> list[Event]:
+        produced_at = format_time(self.clock.now())
+        for event in events:
+            event.produced_at_datetime = produced_at
+        return list(events)
+
+    def _resume(self) -> None:
+        self.clock.resume()
+        hosted = HostedGame.objects.filter(game=self.game_id)
+        self._journal.also(partial(hosted.update, pauses=list(self.clock.pauses)))
+        clock = messages.clock_of(self.state, self.clock.now())
+        self._audience.tell_others(None, Happened(events=[], clock=clock))
+
+    def _give_up_on(self, overdue: list[str]) -> None:
+        if not self.state.started:
+            self._call_off(overdue)
+        elif self._regathering and len(overdue) == len(self.places):
+            self.stop("Nobody came back after the server was restarted.")
+        else:
+            self.dismiss(overdue[0])
+
+    # Its end.
+
+    def _conclude(self) -> None:
+        if self.state.completion_type is CompletionType.PLAYER_LEAVE:
+            self.left_role_id = self.state.ended_by
+        results = outcomes.after_playing(self.state, self.places)
+        self._journal.also(partial(outcomes.record, self.game_id, results, self.left_role_id))
+        self._close(
+            {
+                role_id: Ended(completion_type=self.state.completion_type, next_url=place.exit_url)
+                for role_id, place in self.places.items()
+            }
+        )
+
+    def _call_off(self, absent: list[str]) -> None:
+        """End a game that never started."""
+        if self.closing:
+            return
+        self.left_role_id = next(iter(absent), None)
+        results = outcomes.before_starting(self.places, absent)
+        self._journal.also(
+            partial(
+                outcomes.record_false_start, self.game_id, results, self.left_role_id, self._age
+            )
+        )
+        goodbyes = {}
+        for role_id, outcome in results.items():
+            place = self.places[role_id]
+            if outcome is None:
+                text = "Your partner did not come. We are finding you another."
+                goodbyes[role_id] = Goodbye(code="requeued", text=text, next_url=place.visit_url)
+            else:
+                text = FAREWELLS[outcome].text
+                goodbyes[role_id] = Goodbye(code=outcome, text=text, next_url=place.exit_url)
+        self._close(goodbyes)
+
+    def _close(self, last_words: Mapping[str, Message]) -> None:
+        def send_everyone_away() -> None:
+            ended = Ended(completion_type=self.state.completion_type)
+            for connection, role_id in self._audience.roles.items():
+                connection.dismiss(last_words.get(role_id or "", ended))
+            self._on_closed(self)
+
+        self.closing = True
+        self.driving.finish()
+        self._audience.once_stored(send_everyone_away)
+
+    # Messages.
+
+    def _show(self, connection: Connection, role_id: str | None) -> None:
+        role = None if role_id is None else self.state.roles[role_id]
+        snapshot = messages.snapshot_for(self.state, role, str(self.game_id), self.clock.now())
+        snapshot.agent_name = None if role_id is None else self.places[role_id].agent_name
+        self._audience.show(connection, snapshot)
+        self._audience.in_order(partial(self._introduce, connection))
+
+    def _introduce(self, connection: Connection) -> None:
+        if connection in self._audience.roles:
+            self.driving.call(self.driving.driver.connected, self._audience.roles[connection])
+
+    def _absence(self, role_id: str) -> Presence:
+        seconds_left = max(0, self._attendance.away[role_id])
+        return Presence(role_id=role_id, connected=False, seconds_left=seconds_left)
+
+    def _refuse(self, connection: Connection, command: Command, refusal: Refusal) -> None:
+        self._audience.tell(connection, _refused(command, refusal))
+
+
+def _refused(command: Command, refusal: Refusal) -> Refused:
+    return Refused(code=refusal.code, reason=refusal.reason, ref=command.ref)

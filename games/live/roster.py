@@ -1,0 +1,101 @@
+"""The agent services that are connected to the lobby."""
+
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db import transaction
+
+from agents import keys as agent_keys
+from agents import presence
+from agents.models import AgentKey, AgentService
+from games.live import tickets
+from games.live.connection import Connection
+from games.live.database import DatabaseThread
+from games.live.room import Room
+from greenlands.world.messages import Goodbye, Welcome
+from tournaments import keys
+
+PRESENCE_SECONDS = 20
+
+BAD_KEY = Goodbye(code="badKey", text="This is not an agent service's key, or it was revoked.")
+_REPLACED = Goodbye(code="replaced", text="This agent service has connected from elsewhere.")
+
+
+@dataclass
+class Agent:
+    service_id: UUID
+    key_id: UUID
+    max_games: int
+    connection: Connection
+
+
+class Roster:
+    """A service's new socket replaces its old one, which may be dead without our knowing."""
+
+    def __init__(self, database: DatabaseThread) -> None:
+        self.agents: dict[UUID, Agent] = {}
+        self._database = database
+        self._presence_due = 0.0
+
+    async def sign_in(self, connection: Connection, secret: str, max_games: int) -> Agent | None:
+        max_games = max(0, min(max_games, presence.MAX_GAMES))
+        known = await self._database.call(_recognise, secret, max_games)
+        if known is None:
+            connection.dismiss(BAD_KEY)
+            return None
+        service, key_id = known
+        if earlier := self.agents.get(service.pk):
+            earlier.connection.dismiss(_REPLACED)
+        agent = self.agents[service.pk] = Agent(service.pk, key_id, max_games, connection)
+        connection.tell(Welcome(service_name=service.name))
+        return agent
+
+    async def sign_out(self, agent: Agent) -> None:
+        if self.agents.get(agent.service_id) is agent:
+            del self.agents[agent.service_id]
+            await self._database.call(presence.note, agent.service_id, 0)
+
+    def invite(self, room: Room, only: Agent | None = None) -> None:
+        """Tell the room's agents that are not in it where it is."""
+        for role_id, place in room.places.items():
+            agent = self.agents.get(place.service_id) if place.service_id else None
+            if agent is None or only not in (None, agent):
+                continue
+            if not (room.closing or room.is_connected(role_id)):
+                connection = agent.connection
+                connection.tell(tickets.seated(connection.origin, room.game_id, role_id))
+
+    async def review(self) -> None:
+        """Send away agents whose key was revoked, and record that the rest are there."""
+        agents = list(self.agents.values())
+        if not agents:
+            return
+        valid = await self._database.call(_valid_keys, [agent.key_id for agent in agents])
+        for agent in agents:
+            if agent.key_id not in valid:
+                agent.connection.dismiss(BAD_KEY)
+                await self.sign_out(agent)
+        if time.monotonic() >= self._presence_due:
+            self._presence_due = time.monotonic() + PRESENCE_SECONDS
+            await self._database.call(_note_presence, list(self.agents.values()))
+
+
+def _recognise(secret: str, max_games: int) -> tuple[AgentService, UUID] | None:
+    key = keys.recognise(secret)
+    service = agent_keys.service_of(key)
+    if key is None or service is None:
+        return None
+    presence.note(service.pk, max_games)
+    return service, key.pk
+
+
+def _valid_keys(key_ids: Collection[UUID]) -> set[UUID]:
+    return set(AgentKey.objects.filter(pk__in=key_ids, revoked=None).values_list("pk", flat=True))
+
+
+@transaction.atomic
+def _note_presence(agents: Collection[Agent]) -> None:
+    for agent in agents:
+        presence.note(agent.service_id, agent.max_games)
