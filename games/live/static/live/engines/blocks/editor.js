@@ -1,0 +1,158 @@
+// Building a draft's starting world and target by hand.
+
+import { el } from "live/dom.js";
+import { section } from "live/editor/fields.js";
+import { limitsSection, nameField } from "live/editor/general.js";
+import { History } from "live/editor/history.js";
+import { loadAssets } from "./assets.js";
+import { listenForKeys } from "./controls/keys.js";
+import { Orbit } from "./controls/orbit.js";
+import { Pointer } from "./controls/pointer.js";
+import { Picker } from "./editor/picker.js";
+import { Sections } from "./editor/sections.js";
+import { hudButton } from "./hud/buttons.js";
+import { Hint, orbitControls } from "./hud/hint.js";
+import { Tools } from "./hud/tools.js";
+import { AIR, isBlock } from "./materials.js";
+import { Pane } from "./render/pane.js";
+import { Stages } from "./stages.js";
+import { StageView } from "./stageview.js";
+
+/** Gives an object whose `toDocument()` is the task as it stands. `changed()` hears of each edit. */
+export async function mount(stage, form, scene, changed) {
+  await loadAssets();
+  return new BlockEditor(stage, form, scene, changed);
+}
+
+class BlockEditor {
+  #history = new History();
+
+  constructor(stage, form, scene, changed) {
+    this.changed = changed;
+    this.stages = new Stages(scene.document, scene.ground);
+    if (this.stages.last === 0) {
+      this.stages.addStep();
+    }
+    const panes = stage.appendChild(el("div", { class: "panes" }));
+    this.pane = new Pane(panes, { name: "editor", label: "The task. The Controls button lists the keys." });
+    this.pointer = new Pointer(this.pane);
+    this.picker = new Picker(this.pane);
+    this.tools = new Tools(this.pane, this.pointer, {
+      place: (cell, material) => this.picker.take(cell) || this.#setBlock(cell, material),
+      remove: (cell) => this.picker.take(cell) || this.#setBlock(cell, AIR),
+    });
+    this.orbit = new Orbit(this.pane, this.pointer, (button) => this.tools.click(button));
+    this.view = new StageView(this.pane, this.stages, { roles: scene.roles, spawns: () => this.#spawns() });
+    this.palette = [...scene.palette];
+    this.#offer(this.stages.rowsUpTo(this.stages.last).map((row) => row[3]));
+
+    this.#addButtons();
+    this.#addForm(form, scene);
+    this.#listen(panes);
+    this.view.select(this.stages.last);
+    this.orbit.frame();
+  }
+
+  toDocument() {
+    return this.stages.toDocument();
+  }
+
+  #spawns() {
+    const players = Object.entries(this.stages.list[0].players);
+    const placed = players.filter(([, player]) => player.spawnLocation);
+    return Object.fromEntries(placed.map(([id, player]) => [id, player.spawnLocation]));
+  }
+
+  #offer(materials) {
+    this.palette = [...new Set([...this.palette, ...materials])].filter(isBlock);
+    this.tools.show({ palette: this.palette, mayRemove: true });
+  }
+
+  #setBlock(cell, material) {
+    const { index } = this.view;
+    if (this.pane.world.at(cell) !== material) {
+      this.#perform(() => this.stages.setBlock(index, cell, material), index, index);
+    }
+  }
+
+  #addStep() {
+    const step = { blocks: new Map(), players: {} };
+    this.#perform(() => this.stages.addStep(step), this.view.index, this.stages.last + 1);
+  }
+
+  #removeStep() {
+    const { index } = this.view;
+    this.#perform(() => this.stages.removeStep(index), index, Math.min(index, this.stages.last - 1));
+  }
+
+  /** `change()` gives its own undoing. Each way ends on the stage where the effect can be seen. */
+  #perform(change, stageBefore, stageAfter) {
+    this.#history.perform(() => {
+      const undo = change();
+      this.#edited(stageAfter);
+      return () => {
+        undo();
+        this.#edited(stageBefore);
+      };
+    });
+  }
+
+  #edited(index) {
+    this.view.select(index);
+    this.changed();
+  }
+
+  #addButtons() {
+    const hint = new Hint({ open: false });
+    hint.show([...orbitControls({ builds: true }), ["Right-drag", "move the view"], ["Ctrl+Z / Ctrl+Y", "undo, redo"]]);
+    const removeStep = hudButton({}, () => this.#removeStep(), "Delete step");
+    const buttons = [
+      hudButton({}, () => this.#addStep(), "Add step"),
+      removeStep,
+      hudButton({}, () => this.#history.undo(), "Undo"),
+      hudButton({}, () => this.#history.redo(), "Redo"),
+      hudButton({}, () => this.orbit.frame(), "Reset view"),
+      hint.button,
+    ];
+    this.pane.corner.append(el("div", { class: "hud-row hud" }, buttons), hint.element);
+    this.view.addEventListener("select", () => {
+      removeStep.hidden = this.view.index === 0 || this.stages.last === 1;
+      this.pointer.refresh();
+    });
+  }
+
+  #addForm(form, { document, roles, spawns, ground }) {
+    const sections = new Sections(this.stages, this.picker, { roles, spawns, surface: ground.length });
+    const goals = el("div");
+    let stageOnShow = null;
+    this.view.addEventListener("select", () => {
+      const stage = this.stages.list[this.view.index];
+      if (stage !== stageOnShow) {
+        stageOnShow = stage;
+        goals.replaceChildren(sections.goals(this.view.index));
+      }
+    });
+    const chooseMaterial = (material) => {
+      this.#offer([material]);
+      this.tools.hotbar.choose(material);
+    };
+    form.append(
+      section("Task", { open: true }, nameField(document), sections.instructions(), sections.moreBlocks(chooseMaterial)),
+      sections.buildZone(),
+      ...roles.map((role) => sections.player(role)),
+      section("Goals for players", {}, goals),
+      limitsSection(document, roles),
+      sections.materialNames(),
+    );
+    form.addEventListener("edit", () => {
+      this.view.showSetting();
+      this.pointer.setLevel(this.pointer.level);
+    });
+  }
+
+  #listen(panes) {
+    const users = [this.picker, this.orbit, this.tools];
+    listenForKeys(panes, users.map((user) => (event) => user.keyDown(event)));
+    panes.addEventListener("keydown", (event) => this.#history.keyDown(event));
+  }
+}

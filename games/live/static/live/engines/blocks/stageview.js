@@ -1,0 +1,54 @@
+// Shows one stage of a task in a pane, with buttons for the others.
+
+import { el } from "live/dom.js";
+import { roleColour } from "live/shell/roles.js";
+import { areaOf } from "./area.js";
+import { hudButton, setPressed } from "./hud/buttons.js";
+import { figuresAt, goalList } from "./hud/goals.js";
+
+export class StageView extends EventTarget {
+  index = 0;
+  #tabs = el("div", { class: "hud-row hud", role: "group", "aria-label": "Stages" });
+  #goals = el("div");
+
+  /** `spawns()` gives where each role starts. A "select" event follows a change of stage. */
+  constructor(pane, stages, { roles, spawns }) {
+    super();
+    Object.assign(this, { pane, stages, roles, spawns });
+    pane.corner.append(this.#tabs, this.#goals);
+  }
+
+  select(index) {
+    this.index = index;
+    this.#showTabs();
+    this.pane.showWorld(this.stages.worldAt(index));
+    this.showSetting();
+    this.dispatchEvent(new Event("select"));
+  }
+
+  /** Everything but the blocks. */
+  showSetting() {
+    const { stages, roles, pane } = this;
+    const { ground, document } = stages;
+    const buildZone = document.buildZone ?? null;
+    const area = areaOf({ buildZone, rows: stages.rowsUpTo(stages.last), surface: ground.length });
+    const regions = Object.entries(stages.list[0].players)
+      .filter(([, player]) => player.movementRegion)
+      .map(([id, player]) => ({ ...player.movementRegion, colour: roleColour(roles, id) }));
+    pane.showSetting({ ground, area, buildZone, regions });
+
+    const goals = stages.goalsAt(this.index);
+    const caption = (name, id) => (id in goals.locations ? `${name} ends here` : name);
+    pane.avatars.show(figuresAt({ ...this.spawns(), ...goals.locations }, roles, caption));
+    this.#goals.replaceChildren(goalList(goals, roles));
+  }
+
+  #showTabs() {
+    const { stages } = this;
+    if (this.#tabs.children.length !== stages.list.length) {
+      const tab = (_, index) => hudButton({}, () => this.select(index), stages.nameOf(index));
+      this.#tabs.replaceChildren(...stages.list.map(tab));
+    }
+    [...this.#tabs.children].forEach((tab, index) => setPressed(tab, index === this.index));
+  }
+}

@@ -1,0 +1,1 @@
+"""The block world, as staff see it."""

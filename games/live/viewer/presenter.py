@@ -1,0 +1,53 @@
+"""What an engine supplies so that staff can look at its tasks and games."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from django.urls import URLPattern
+from PIL.Image import Image
+
+from games.models import Game
+from greenlands.world.clock import SECOND, parse_time
+from greenlands.world.events import Event
+from greenlands.world.roles import Role
+from greenlands.world.state import GameState
+
+# Twice the size at which lists show it.
+THUMBNAIL_SIZE = (320, 240)
+
+_UNTIMED_GAP_SECONDS = 0.5
+
+
+class Presenter(ABC):
+    """`task` and `replay` give JSON for the browser modules of the same names."""
+
+    # Whether the engine has an `editor.js`, which is handed what `task` gives.
+    has_editor: ClassVar[bool] = False
+    # The engine's own routes, which join the `viewer` namespace.
+    urlpatterns: ClassVar[Sequence[URLPattern]] = ()
+
+    @abstractmethod
+    def thumbnail(self, definition: Any) -> Image: ...
+
+    @abstractmethod
+    def task(self, definition: Any, roles: Sequence[Role]) -> Any: ...
+
+    @abstractmethod
+    def replay(self, game: Game, state: GameState, events: Sequence[Event]) -> Any:
+        """`state` is the game before any of its events."""
+
+    def timeline(self, events: Sequence[Event]) -> list[float]:
+        """Each event's seconds from the start. Old recordings have no times, and get even steps."""
+        seconds: list[float] = []
+        zero = None
+        for event in events:
+            time = parse_time(event.produced_at_datetime)
+            previous = seconds[-1] if seconds else 0.0
+            if time is None:
+                seconds.append(previous + _UNTIMED_GAP_SECONDS if seconds else 0.0)
+                continue
+            if zero is None:
+                zero = time - round(previous * SECOND)
+            seconds.append(max(previous, (time - zero) / SECOND))
+        return seconds

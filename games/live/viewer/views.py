@@ -1,0 +1,110 @@
+"""The viewer's pages and their data, for the staff of the team that owns the task or game."""
+
+from typing import Any
+from uuid import UUID
+
+import msgspec
+from django.contrib import messages
+from django.contrib.admin.views.decorators import staff_member_required
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.cache import patch_cache_control
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from games.live import tickets
+from games.live.viewer import drafts, thumbnails
+from games.live.viewer.access import staff_game, staff_task
+from games.live.viewer.presenters import can_edit, presenter_of
+from games.live.viewer.recordings import recording_of
+from games.models import Game
+from greenlands.world.findings import InvalidTask
+from tasks.models import IMMUTABLE
+from tournaments.console.pages import page_of, render_page
+
+
+@staff_member_required
+@require_safe
+def thumbnail(request: HttpRequest, pk: UUID) -> HttpResponse:
+    task = staff_task(request, pk)
+    response = HttpResponse(thumbnails.thumbnail_png(task), content_type="image/png")
+    names_this_version = request.GET.get("v") == task.fingerprint
+    seconds = thumbnails.KEPT_SECONDS if names_this_version else 0
+    patch_cache_control(response, private=True, max_age=seconds)
+    return response
+
+
+@staff_member_required
+@require_safe
+@never_cache
+def scene(request: HttpRequest, pk: UUID) -> HttpResponse:
+    task = staff_task(request, pk)
+    shown = presenter_of(task).task(task.definition, task.tournament.core_roles())
+    return _json({"engine": task.engine, "fingerprint": task.fingerprint, "scene": shown})
+
+
+@staff_member_required
+@require_safe
+@never_cache
+def editor(request: HttpRequest, pk: UUID) -> HttpResponse:
+    task = staff_task(request, pk)
+    if not can_edit(task):
+        messages.info(request, IMMUTABLE if task.is_published else "This task has no 3D editor.")
+        return redirect(page_of(task))
+    return render_page(request, "live/viewer/editor_page.html", "Editor", under=task, task=task)
+
+
+@staff_member_required
+@require_POST
+def save(request: HttpRequest, pk: UUID) -> HttpResponse:
+    task = staff_task(request, pk)
+    try:
+        edit = msgspec.json.decode(request.body, type=drafts.Edit)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        return _json({"problems": [f"Not an edit: {error}."]}, status=400)
+    try:
+        warnings = drafts.save(task, edit)
+    except InvalidTask as error:
+        return _json({"problems": [str(each) for each in error.findings.problems]}, status=400)
+    except ValidationError as error:
+        return _json({"problems": error.messages}, status=409)
+    if task.is_published:
+        messages.success(request, f"Published “{task.name}”.")
+    return _json({"fingerprint": task.fingerprint, "warnings": [each.message for each in warnings]})
+
+
+@staff_member_required
+@require_safe
+@never_cache
+def recording(request: HttpRequest, pk: UUID) -> HttpResponse:
+    """With `?revision=`, 204 until the game has moved on from it."""
+    game = staff_game(request, pk)
+    if request.GET.get("revision") == str(game.revision):
+        return HttpResponse(status=204)
+    return _json(recording_of(game))
+
+
+@staff_member_required
+@require_safe
+def replay(request: HttpRequest, pk: UUID) -> HttpResponse:
+    game = staff_game(request, pk)
+    title = f"{'Replay of' if game.is_finished else 'Watching'} {game.task.name}"
+    return render_page(request, "live/viewer/replay_page.html", title, under=game, game=game)
+
+
+@staff_member_required
+@require_safe
+@never_cache
+def watch(request: HttpRequest, pk: UUID) -> HttpResponse:
+    """A game of another host has no room to join, but its replay keeps up with the log."""
+    game = staff_game(request, pk)
+    if game.is_finished or game.host != Game.Host.GREENLANDS:
+        return redirect("viewer:replay", pk)
+    client = tickets.watching(game) | {"backUrl": page_of(game), "engines": [game.task.engine]}
+    return render(request, "live/play.html", {"client": client})
+
+
+def _json(content: Any, status: int = 200) -> HttpResponse:
+    body = msgspec.json.encode(content)
+    return HttpResponse(body, content_type="application/json", status=status)
