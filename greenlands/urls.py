@@ -7,5 +7,6 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("", include("games.api.urls")),
     path("", include("games.live.urls")),
+    path("viewer/", include("games.live.viewer.urls")),
     path("", include("games.studies.urls")),
 ]
