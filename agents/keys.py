@@ -5,9 +5,9 @@ from tournaments import keys
 from tournaments.models import ApiKey
 
 
-def issue(service: AgentService) -> tuple[AgentKey, str]:
+def issue(service: AgentService, name: str = "") -> tuple[AgentKey, str]:
     """A new key and its secret, which cannot be had again. Older keys go on working."""
-    key = AgentKey(name=service.name, scope=ApiKey.Scope.AGENT, service=service)
+    key = AgentKey(name=name or service.name, scope=ApiKey.Scope.AGENT, service=service)
     return key, keys.issue(key)
 
 

@@ -1,0 +1,1 @@
+"""An example tournament, with baseline agents to play against."""

@@ -1,0 +1,97 @@
+"""Set the example up, once."""
+
+import functools
+import itertools
+from collections.abc import Callable
+from uuid import UUID, uuid5
+
+from django.db import transaction
+
+from agents.models import AgentService
+from games.demo import history, structures
+from games.live.models import JoinLink
+from games.studies import consent
+from games.studies.models import Question, Study
+from greenlands.toolkit import Agent
+from greenlands.toolkit.blocks import Architect, RuleBuilder
+from tasks import challenges
+from tasks.importing import plan, sources
+from tasks.models import Challenge, Task
+from tournaments.models import Team, Tournament
+from tournaments.roles import add_usual_roles
+
+_NAMESPACE = UUID("6f1d2a52-8a3e-4c0b-9d57-3b6c1e0a7f44")
+
+BASELINES: dict[str, Callable[..., Agent]] = {
+    "Rule builder": RuleBuilder,
+    "Careless builder": functools.partial(RuleBuilder, skill=0.7),
+    "Rule architect": Architect,
+}
+
+
+def id_of(name: str) -> UUID:
+    """A second run finds the example by these ids, whatever has been renamed since."""
+    return uuid5(_NAMESPACE, name)
+
+
+@transaction.atomic
+def set_up() -> Team:
+    team, _ = Team.objects.get_or_create(pk=id_of("team"), defaults={"name": "Demo team"})
+    if Tournament.objects.filter(pk=id_of("tournament")).exists():
+        return team
+    tournament = Tournament.objects.create(
+        id=id_of("tournament"),
+        team=team,
+        name="Demo: building together",
+        instructions="One of you can see a small structure, and the other can build. "
+        "Use the chat to get it built.",
+        use_matched_world_blocks_evaluator=True,
+    )
+    architect, builder = add_usual_roles(tournament)
+    items = sources.read_documents("demo", list(structures.task_documents()))
+    tasks = plan.carry_out(plan.preview(tournament, items, publish=True))
+
+    people = challenges.create_human_challenge(tournament, "Two people", tasks, games_per_task=2)
+    builders = challenges.create_agent_challenge(tournament, "Agent builders", [people], builder)
+    architects = challenges.create_agent_challenge(
+        tournament, "Agent architects", [people], architect
+    )
+    careful, careless, _ = (
+        AgentService.objects.create(
+            id=id_of(name), name=name, challenge=challenge, owning_team=team
+        )
+        for name, challenge in zip(BASELINES, (builders, builders, architects), strict=True)
+    )
+    shared_link = functools.partial(JoinLink.objects.create, single_use=False)
+    shared_link(id=id_of("architect link"), challenge=builders, agent_service=careful)
+    shared_link(id=id_of("builder link"), challenge=architects)
+    shared_link(id=id_of("friend link"), challenge=people)
+
+    _add_study(builders)
+    _add_history(tasks, people, [careful, careless])
+    return team
+
+
+def _add_study(challenge: Challenge) -> None:
+    study = Study.objects.create(
+        id=id_of("study"),
+        challenge=challenge,
+        name="Which builder is better?",
+        is_open=True,
+        design=Study.Design.COMPARISONS,
+        instructions="You will describe one structure to two builders, then say which did better.",
+        return_url="",
+    )
+    consent.publish(study, "This is a demonstration. Your games and answers stay on this server.")
+    Question.objects.create(
+        study=study, text="It was easy to describe the structure.", kind=Question.Kind.AGREEMENT
+    )
+
+
+def _add_history(tasks: list[Task], people: Challenge, services: list[AgentService]) -> None:
+    hours_ago = itertools.count(1, 7)
+    for seed, task in enumerate(tasks[1::2]):
+        history.play(task, people, None, RuleBuilder(skill=0.9, seed=seed), next(hours_ago))
+        for service in services:
+            builder = BASELINES[service.name](seed=seed)
+            history.play(task, service.challenge, service, builder, next(hours_ago))
