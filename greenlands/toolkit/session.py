@@ -131,7 +131,7 @@ class Session:
 
     def next_command(self) -> Command | None:
         """The next command to send. Only one is under way at a time, so only one can be lost."""
-        if self._unanswered or not self._plan or self._game is None or self._game.ended:
+        if not self.has_commands:
             return None
         self.held_back = False
         command = self._plan.popleft()
@@ -143,7 +143,8 @@ class Session:
 
     @property
     def has_commands(self) -> bool:
-        return bool(self._plan) and self._unanswered is None
+        is_running = self._game is not None and self._game.started and not self._game.ended
+        return is_running and bool(self._plan) and self._unanswered is None
 
     def _take_snapshot(self, snapshot: messages.Snapshot) -> None:
         before = self._game

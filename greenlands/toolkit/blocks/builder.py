@@ -113,7 +113,8 @@ def _completed(clause: str, answer: str) -> str:
     """A bare number is a count, which is read from before the colour."""
     if answer.removesuffix(" blocks").isdigit() and "@" in clause:
         return clause.replace("@", f"{answer.split()[0]} @", 1)
-    return f"{clause} {answer}"
+    # Without a word between them, "the middle" and "red" would name a block.
+    return f"{clause} using {answer}" if answer.startswith("@") else f"{clause} {answer}"
 
 
 class _Work:

@@ -51,6 +51,8 @@ class Finder:
             return [moved(position.cell, position.offset)]
         if position.anchor and position.opposite:
             return [self._between(position.anchor, position.opposite)]
+        if position.around:
+            return self._around(position)
         if position.anchor:
             return self._from_anchor(position.anchor, position)
         if position.squares:
@@ -102,7 +104,7 @@ class Finder:
 
     def _within(self, cells: Group, position: Position) -> Group:
         if position.anchor or position.cell or position.offset != STILL:
-            if position.anchor and position.beside:
+            if position.anchor and (position.beside or position.around):
                 near = self.blocks(position.anchor)
                 places = {moved(cell, step) for cell in near for step in FLAT}
             elif position.anchor and not position.opposite:
@@ -163,6 +165,16 @@ class Finder:
         if len(ends) > 1:
             raise Ambiguous('By which of its blocks? For example, "the middle one".')
         return moved(ends[0], position.offset)
+
+    def _around(self, position: Position) -> list[Cell]:
+        if position.anchor is None:
+            raise Unclear("Around which block?")
+        middle = self.blocks(position.anchor, Position(squares=position.squares))
+        lowest = min(cell[1] for cell in middle)
+        sides = (moved(cell, step) for cell in middle if cell[1] == lowest for step in FLAT)
+        if not (free := list(dict.fromkeys(filter(self.is_free, sides)))):
+            raise Unclear("There is no room around it. Where else?")
+        return free
 
     def _between(self, one: Selection, other: Selection) -> Cell:
         ends = {*self.blocks(one), *self.blocks(other)}

@@ -77,9 +77,13 @@ def _build(build: Build, finder: Finder) -> Edits:
 
 def _length(build: Build, finder: Finder, places: int) -> int:
     anchor = build.position.anchor
-    one_each = build.length in (None, places) and not (anchor and anchor.each)
-    if build.shape == "blocks" and places > 1 and (one_each or build.length is None):
+    if places > 1 and build.shape == "blocks" and build.length in (None, 1):
         return 1
+    if places > 1 and anchor is not None and not anchor.each:
+        # "Three blocks on top of the red ones" is three in all.
+        if build.length == places and build.shape in ("blocks", "row"):
+            return 1
+        raise Unclear(f"That gives me {places} places. Could you say which, or say each?")
     if build.length is not None:
         return build.length
     area, along = area_of(finder.scene), _edge_direction(build.position)

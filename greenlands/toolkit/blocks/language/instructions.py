@@ -83,6 +83,8 @@ class Position:
     opposite: Selection | None = None
     offset: Step = STILL
     beside: bool = False
+    # On all four sides.
+    around: bool = False
     anywhere: bool = False
 
 

@@ -45,7 +45,7 @@ _FILLER_WORDS = (
 )
 _SMALL_TALK = frozenset(_SMALL_TALK_WORDS.split())
 # "Not on top" must not pass for "on top".
-_FILLER = (frozenset(_FILLER_WORDS.split()) | _SMALL_TALK) - {"not"}
+_FILLER = (frozenset(_FILLER_WORDS.split()) | _SMALL_TALK) - {"no", "not"}
 
 _NUMBER = r"(\d{1,9})"
 _MATERIAL = r"@(\d+)"
@@ -132,6 +132,8 @@ def has_verb(text: str) -> bool:
 
 def read_choice(text: str) -> tuple[Selection, Position]:
     """An answer to "which one?", such as "the top one" or "the one in the middle"."""
+    if re.fullmatch("(?:both|all|each)(?: of them| block)?", text):
+        return Selection(several=True), Position()
     clause = _Clause(text if text.startswith("the ") else f"the {text}")
     if re.fullmatch(rf"the {_QUALITY}", clause.text):
         clause.text += " block"
@@ -169,14 +171,17 @@ def _clear(clause: _Clause) -> Clear:
         before, rest = counted[0], clause.text[counted.end() :]
         if not re.search(rf"\b(?:{_ARTICLE}|it|them)\b", before):
             clause.text = f"{before}the {rest.removeprefix('a ')}"
-    selection = clause.selection()
-    if selection is None:
-        selection = Selection()
+    named = clause.selection()
+    selection = named or Selection()
     if clause.take(r"(?:up|from the top)$"):
         selection = dataclasses.replace(selection, furthest=UP)
     elif side := clause.take(rf"(?:on|to|in|at) the ({COMPASS}|bottom)$"):
         selection = dataclasses.replace(selection, furthest=_EXTREMES[side[1]])
-    return Clear(selection, _position(clause, squares), heading)
+    position = _position(clause, squares)
+    if selection == Selection() and named is None and position == Position():
+        clause.finish()
+        raise Unclear("Which blocks do you mean? Could you say it again with them?")
+    return Clear(selection, position, heading)
 
 
 def _replace(clause: _Clause) -> Clear:
@@ -190,6 +195,10 @@ def _build(clause: _Clause, *, has_verb: bool) -> Build:
     if has_verb:
         # "Put the red block on the blue one" asks for a new red block.
         clause.text = re.sub(r"^the (?=@\d+ block\b)", "a ", clause.text)
+    # "Red on blue" leaves out the articles.
+    clause.text = re.sub(
+        r"(@\d+ (?:\S+ )*?(?:of|on|up|down|beside)) (?=@)", r"\1 the ", clause.text
+    )
     squares = _squares(clause)
     heading = _heading(clause)
     clause.text = re.sub(rf"\bon (?={_WHOLE}(?!\S))", "up of ", clause.text)
@@ -212,7 +221,7 @@ def _shape(clause: _Clause, heading: Step | None) -> Build:
         rf"{_NUMBER} blocks?(?= (?:@\d+ )?(?:tower|column|row))",
         rf"(?:^|(?<=^upright )|(?<=^now )|(?<=^please )){_NUMBER}(?!.*@.*\bblock\b)",
     )
-    named = clause.take("tower|column|row|wall|platform|rectangle|square(?! (?:to|in|from)\\b)")
+    named = clause.take(r"tower|column|row|wall|platform|rectangle|(?<!\b\d )square")
     shape = named[0] if named else "blocks"
     upright = clause.take("upright") is not None
     build = Build(clause.number(_MATERIAL), Position(), heading=heading)
@@ -307,6 +316,7 @@ def _position(
         anchor=anchors[0] if anchors else None,
         opposite=anchors[-1] if between and anchors else None,
         offset=offset,
+        around=clause.take("around") is not None,
         beside=clause.take("beside") is not None,
         anywhere=clause.take("(?:any|some)where(?: you like| you want)?") is not None,
     )
