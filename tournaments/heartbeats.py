@@ -20,8 +20,11 @@ def note(kind: Heartbeat.Kind, name: str) -> None:
     _save(Heartbeat(kind=kind, name=name, seen=timezone.now()), "seen", "error")
 
 
-def note_error(kind: Heartbeat.Kind, name: str, error: str) -> None:
+def note_error(kind: Heartbeat.Kind, name: str, error: str) -> bool:
+    """True if it was working until now."""
+    was_failing = Heartbeat.objects.filter(kind=kind, name=name).exclude(error="").exists()
     _save(Heartbeat(kind=kind, name=name, error=error), "error")
+    return not was_failing
 
 
 def note_worker() -> None:

@@ -37,3 +37,10 @@ def configured() -> Address | None:
             "EVENTHUB_CONNECTION_STRING must look like Endpoint=sb://HOST/;"
             "SharedAccessKeyName=… with the rule's key, as the Azure portal gives it."
         ) from None
+
+
+def required() -> Address:
+    hub = configured()
+    if hub is None:
+        raise ImproperlyConfigured("Set EVENTHUB_CONNECTION_STRING to the hub that is to be read.")
+    return hub
