@@ -40,7 +40,9 @@ class Link:
 
 
 class Connection:
-    def __init__(self, store: Store, writer: asyncio.StreamWriter, changed: Callable[[], None]) -> None:
+    def __init__(
+        self, store: Store, writer: asyncio.StreamWriter, changed: Callable[[], None]
+    ) -> None:
         self.store = store
         self.writer = writer
         self.changed = changed

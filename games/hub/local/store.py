@@ -70,7 +70,9 @@ class Store:
         if message_format == _BATCH_FORMAT:
             messages = [value for part, value, _ in sections if part == Part.DATA]
         for each in messages:
-            content = b"".join(wire for part, _, wire in amqp.sections(each) if part > Part.ANNOTATIONS)
+            content = b"".join(
+                wire for part, _, wire in amqp.sections(each) if part > Part.ANNOTATIONS
+            )
             self.partitions[partition_name].add(content, key)
 
     def answer(self, request: dict[str, Any], body: Any) -> tuple[int, Any]:
