@@ -15,6 +15,7 @@ for _name in (
     "REDIS_URL",
     "AZURE_STORAGE_CONNECTION_STRING",
     "EVENTHUB_CONNECTION_STRING",
+    "EVENTHUB_NAME",
     "GREENLANDS_PUBLIC_URL",
 ):
     os.environ.pop(_name, None)

@@ -4,10 +4,11 @@ Its calls can hang, and it swallows exceptions that are raised in its callbacks.
 threads of their own, which touch no database, and whoever waits for them has a time limit.
 """
 
+import functools
 import math
 import queue
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
@@ -49,14 +50,13 @@ class Delivery(NamedTuple):
     body: bytes
 
 
-def survey() -> Survey:
+def survey(expected: Iterable[str] = ()) -> Survey:
+    """Each question costs a connection, so the `expected` partitions are asked about at once."""
     with _connect() as client:
+        ask = functools.partial(_in_background, client.get_partition_properties)
+        asked = {name: ask(name) for name in expected}
         hub = _result(_in_background(client.get_eventhub_properties))
-        # Each question costs a connection, so they are asked together.
-        asked = {
-            name: _in_background(client.get_partition_properties, name)
-            for name in hub["partition_ids"]
-        }
+        asked = {name: asked.get(name) or ask(name) for name in hub["partition_ids"]}
         spans = {name: _span(_result(answer)) for name, answer in asked.items()}
     return Survey(hub["created_at"], spans)
 
@@ -86,6 +86,8 @@ class _Receiver(threading.Thread):
     def __init__(self, partition: str, after: int, batch_size: int) -> None:
         super().__init__(name=f"hub-{partition}", daemon=True)
         self._client = _connect()
+        # The SDK would ask the hub again, and spin at full speed until it had the answer.
+        self._client.get_partition_ids = lambda: [partition]  # type: ignore[method-assign]
         self._options: dict[str, Any] = {
             "partition_id": partition,
             # A number is a sequence number. Only the offset "-1" means the start.
@@ -150,8 +152,7 @@ def _connect() -> EventHubConsumerClient:
 
 def _delivery(event: EventData) -> Delivery:
     body: Any = event.body
-    is_data = event.body_type == AmqpMessageBodyType.DATA
-    if is_data:
+    if event.body_type == AmqpMessageBodyType.DATA:
         body = b"".join(body)
     elif not isinstance(body, bytes):
         # Some other AMQP value. It is no event, but it is kept as a reject.

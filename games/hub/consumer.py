@@ -45,7 +45,7 @@ def poll() -> list[str]:
     # Read first: a cursor that moved while we asked could be past the answer.
     known = {partition.name: partition for partition in partitions()}
     try:
-        survey = client.survey()
+        survey = client.survey(known)
     except HubError as error:
         if heartbeats.note_error(Heartbeat.Kind.HUB, hub, str(error)):
             logger.warning("The hub cannot be read, and will be tried again: %s", error)

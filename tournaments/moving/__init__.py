@@ -1,0 +1,1 @@
+"""Move from the embedded database and the blob folder to PostgreSQL and Azure."""
