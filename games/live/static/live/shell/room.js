@@ -118,6 +118,7 @@ export class Room {
     const role = this.#role;
     setText(this.part("role"), role ? `You are the ${role.name}` : "Watching");
     this.part("role").style.setProperty("--role", roleColour(this.#game.roles, role?.id));
+    setText(this.part("partner"), this.#game.agentName ? `with ${this.#game.agentName}` : "");
     setText(this.part("role-description"), role?.description ?? "");
     setText(this.part("instructions"), this.#game.instructions);
     this.part("brief").hidden = !(role?.description || this.#game.instructions);
