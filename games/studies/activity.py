@@ -8,7 +8,7 @@ from greenlands.world.events import PlatformPlayerTurnChangeEvent, TurnReason
 from greenlands.world.replay import host_events
 
 # Looking around is no contribution to a game.
-_WANDERING = ("PlayerMoveEvent", "PlayerToggleFlightEvent")
+WANDERING = ("PlayerMoveEvent", "PlayerToggleFlightEvent")
 
 
 @dataclass
@@ -35,5 +35,5 @@ def of(game_id: UUID, role_id: UUID) -> Activity:
                 activity.turns_ended += event.reason == TurnReason.PLAYER_COMMAND
         elif event.role_id == role:
             name = type(event).__name__
-            activity.deeds += not name.startswith("Platform") and name not in _WANDERING
+            activity.deeds += not name.startswith("Platform") and name not in WANDERING
     return activity

@@ -4,6 +4,7 @@ from django.db.models import Q
 
 from games.studies import flow, plays, withdrawal
 from games.studies.models import Play
+from games.studies.releases import jobs  # noqa: F401  Importing registers its handler.
 from tournaments import owed
 
 

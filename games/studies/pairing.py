@@ -11,7 +11,7 @@ from django.db.models import Count, Q
 from django.utils import timezone
 
 from agents.models import AgentService
-from games.studies.models import Comparison, Participant, Vote
+from games.studies.models import Comparison, Participant, Study, Vote
 from tasks.models import Challenge
 
 # For this long, a comparison with no vote counts as one. Otherwise a rush of raters would all get
@@ -34,6 +34,11 @@ def online_agents(challenge: Challenge) -> set[str]:
         for name, services in services_by_agent(challenge).items()
         if any(service.is_online for service in services)
     }
+
+
+def lacks_agents(challenge: Challenge, study: Study | None) -> bool:
+    needed = 2 if study is not None and study.compares else int(challenge.has_agents)
+    return len(online_agents(challenge)) < needed
 
 
 def draw(

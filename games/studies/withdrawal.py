@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from decimal import Decimal
+from functools import partial
 from uuid import UUID
 
 from django.db import transaction
@@ -109,13 +110,7 @@ def _erase_games(tournament: Tournament, eraser: Eraser, roles: dict[UUID, set[s
     concerned = Q(pk__in=roles) | _mentioning("settlement__chat", eraser)
     challenge_ids = set()
     for game in Game.objects.filter(concerned, tournament=tournament).order_by("pk"):
-        erased = {
-            event_id: rewritten
-            for event_id, body in game.events.values_list("event_id", "body")
-            if (rewritten := eraser.event(body, roles.get(game.pk, ())))
-        }
-        if erased:
-            log.erase(game, erased)
+        if log.erase(game.pk, partial(eraser.event, role_ids=roles.get(game.pk, ()))):
             # Settling again brings the others' words back, however long storage keeps it waiting.
             Settlement.objects.filter(game=game).update(chat="")
             challenge_ids.add(game.challenge_id)

@@ -1,3 +1,17 @@
-from games.studies.admin import exclusions, flags, home, participants, pay, studies, votes
+"""Importing a module registers its pages."""
 
-__all__ = ["exclusions", "flags", "home", "participants", "pay", "studies", "votes"]
+from games.studies.admin import exclusions, flags, home, participants, pay, studies, votes
+from games.studies.ranking import admin as ranking
+from games.studies.releases import admin as releases
+
+__all__ = [
+    "exclusions",
+    "flags",
+    "home",
+    "participants",
+    "pay",
+    "ranking",
+    "releases",
+    "studies",
+    "votes",
+]

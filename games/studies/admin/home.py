@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from django.http import HttpRequest
 
-from games.studies.admin.studies import lacks_agents
+from games.studies import pairing
 from games.studies.models import Flag, Participant, Study
 from tasks.models import Challenge
 from tournaments.console import cells, extensions
@@ -33,7 +33,7 @@ def study_step(request: HttpRequest) -> Step:
 def study_warnings(request: HttpRequest) -> Iterator[Alert]:
     recruiting = Study.objects.filter(is_open=True, challenge__state=Challenge.State.ACTIVE)
     for study in reachable(request, recruiting).select_related("challenge"):
-        if lacks_agents(study):
+        if pairing.lacks_agents(study.challenge, study):
             text = f"{study} is open, but too few agents are online. People are paid to wait."
             yield Alert(text, page_of(study), serious=True)
     unreviewed = Flag.objects.filter(reviewed=False, participant__is_rehearsal=False)

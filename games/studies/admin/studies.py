@@ -149,7 +149,7 @@ def link_panel(request: HttpRequest, study: Study) -> Panel:
     context = {
         "study": study,
         "address": cells.copyable(address),
-        "lacks_agents": lacks_agents(study),
+        "lacks_agents": pairing.lacks_agents(study.challenge, study),
         "rehearse": f"greenlands rehearse --challenge {study.challenge_id} --study {study.pk} "
         f"--participants 10 --url {links.absolute('', request)}",
     }
@@ -187,11 +187,6 @@ def challenge_links(request: HttpRequest, challenge: Challenge) -> Iterator[Link
         yield Link("Studies", url_of(Study, "changelist", challenge__id__exact=challenge.pk))
     elif challenge.is_active:
         yield Link("Run a study", url_of(Study, "add", challenge=challenge.pk))
-
-
-def lacks_agents(study: Study) -> bool:
-    needed = 2 if study.compares else int(study.challenge.has_agents)
-    return len(pairing.online_agents(study.challenge)) < needed
 
 
 def _has_real_participants(study: Study) -> bool:

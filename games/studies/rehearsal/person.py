@@ -1,0 +1,152 @@
+"""One scripted person, from the link to the code."""
+
+import asyncio
+from enum import StrEnum
+from typing import Any
+from urllib.parse import urljoin
+
+from asgiref.sync import sync_to_async
+
+from games.studies.activity import WANDERING
+from games.studies.progress import Page as Step
+from games.studies.rehearsal import audit
+from games.studies.rehearsal.browsing import Browser, Page, Stuck
+from greenlands.toolkit import Agent, Observation, Quit
+from greenlands.toolkit.client import LOBBY_PATH, lobby_url, wait_for_seat
+from greenlands.toolkit.kits import StandIn
+from greenlands.toolkit.room import play_seat
+from greenlands.world import messages
+
+LOOK_AGAIN_SECONDS = 2
+# Outside a study, how often a person who got no game asks for another.
+MAX_TRIES = 4
+
+
+class Habit(StrEnum):
+    """What a person does wrong, once."""
+
+    NONE = "stays"
+    RELOADS = "drops out of a game and comes straight back"
+    QUITS = "quits a game"
+    VANISHES = "drops out of a game and comes back too late"
+    DECLINES = "does not consent"
+    INCOMPATIBLE = "has an incompatible device"
+    STOPS = "stops after one game"
+
+
+IN_A_GAME = (Habit.RELOADS, Habit.QUITS, Habit.VANISHES)
+IN_A_STUDY = (*IN_A_GAME, Habit.DECLINES, Habit.INCOMPATIBLE, Habit.STOPS)
+
+
+class Quitter(Agent):
+    def act(self, observation: Observation[Any]) -> Quit:
+        return Quit()
+
+
+class Person:
+    def __init__(self, browser: Browser, link: str, habit: Habit, pace: float) -> None:
+        self.browser = browser
+        self.link = link
+        self.habit = habit
+        self.pace = pace
+        self.code = ""
+        self.last_url = link
+        self.trouble = ""
+        # By game, in the order played: the events that the server said it had stored.
+        self.acknowledged: dict[str, list[dict[str, Any]]] = {}
+        self._still_to_do = habit
+        self._tries = 0
+
+    async def take_part(self) -> None:
+        page = await self.browser.open(self.link)
+        while not page.code:
+            self.last_url = page.url
+            await asyncio.sleep(self.pace)
+            if page.client is not None:
+                page = await self._visit(page, page.client)
+            elif page.step:
+                page = await self._study_page(page)
+            else:
+                page = await self._lobby_page(page)
+        self.code, self.last_url = page.code, page.url
+
+    async def _study_page(self, page: Page) -> Page:
+        send = self.browser.send
+        match page.step:
+            case Step.CONSENT if self.habit is Habit.DECLINES:
+                return await send(page.form("decline"))
+            case Step.CONSENT if self.habit is Habit.INCOMPATIBLE:
+                return await send(page.form("incompatible"))
+            case Step.CONSENT:
+                return await send(page.form("agree"))
+            case Step.INSTRUCTIONS:
+                return await send(page.form("continue"))
+            case Step.READY if self.habit is Habit.STOPS and self.acknowledged:
+                return await send(page.form("stop"))
+            case Step.READY:
+                return await send(page.form("play"))
+            case Step.VOTE:
+                winner = await sync_to_async(audit.better_game)(list(self.acknowledged))
+                return await send(page.form("vote"), winner=winner)
+            case Step.QUESTIONNAIRE:
+                return await self._answer(page)
+        await asyncio.sleep(LOOK_AGAIN_SECONDS)
+        return await self.browser.open(page.url)
+
+    async def _answer(self, page: Page) -> Page:
+        following = await self.browser.send(page.form("answer"))
+        if following.step == Step.QUESTIONNAIRE:
+            raise Stuck("The questionnaire refused its own first choices.")
+        return following
+
+    async def _lobby_page(self, page: Page) -> Page:
+        """A join link's instructions, or the offer of another game."""
+        self._tries += 1
+        if not page.forms or self._tries > MAX_TRIES:
+            raise Stuck(f"No code. The last page said: {page.heading}")
+        return await self.browser.send(page.forms[0])
+
+    async def _visit(self, page: Page, client: dict[str, str]) -> Page:
+        server = urljoin(page.url, "/")
+        socket, ticket = client["socketUrl"], client["ticket"]
+        if socket.endswith(LOBBY_PATH):
+            seated = await wait_for_seat(server, ticket)
+            if not isinstance(seated, messages.Seated):
+                return await self.browser.open(page.url)
+            socket, ticket = seated.url, seated.ticket
+        habit = self._still_to_do
+        self._still_to_do = Habit.NONE
+        await self._play(urljoin(lobby_url(server), socket), ticket, habit)
+        page = await self.browser.open(page.url)
+        while habit is Habit.VANISHES and page.client is not None:
+            await asyncio.sleep(LOOK_AGAIN_SECONDS)
+            page = await self.browser.open(page.url)
+        return page
+
+    async def _play(self, room: str, ticket: str, habit: Habit) -> None:
+        stored: list[dict[str, Any]] = []
+
+        def overhear(message: messages.ServerMessage) -> None:
+            nonlocal stored
+            if isinstance(message, messages.Snapshot):
+                stored = self.acknowledged.setdefault(message.game_id, [])
+            elif isinstance(message, messages.Happened):
+                # A partner's moves are relayed before they are stored.
+                stored += [
+                    event
+                    for event in message.events
+                    if message.ref is not None or event["eventType"] not in WANDERING
+                ]
+                if habit in (Habit.RELOADS, Habit.VANISHES):
+                    playing.cancel()
+
+        make_agent = Quitter if habit is Habit.QUITS else StandIn
+        playing = asyncio.create_task(
+            play_seat(room, ticket, make_agent, pace=self.pace, overhear=overhear)
+        )
+        try:
+            await asyncio.wait([playing])
+        finally:
+            playing.cancel()
+        if not playing.cancelled():
+            playing.result()

@@ -1,0 +1,79 @@
+import pytest
+from django.core.exceptions import ValidationError
+
+from games import counts
+from games.models import Game
+from games.studies import exclusions
+from games.studies.models import Exclusion, Flag, Participant, Vote
+from tests.support import studies
+from tests.support.studies import Visitor
+from tournaments import owed
+
+
+def only(row):
+    return type(row).objects.filter(pk=row.pk)
+
+
+def results(study):
+    played = sum(each.played for each in counts.by_task(study.challenge).values())
+    return played, Vote.objects.counted(study.challenge).count()
+
+
+def test_exclusions_show_at_once_and_can_be_undone_in_any_order(comparison_study, researcher):
+    Visitor(comparison_study, "kept").get_ready().play().play().press("vote")
+    rater = Visitor(comparison_study, "doubted").get_ready().play().play().press("vote")
+    person, game = only(rater.participant), only(rater.game)
+
+    exclusions.exclude_games(game, "Lag.", researcher)
+    assert results(comparison_study) == (3, 1)
+    exclusions.exclude_participants(person, "A bot.", researcher)
+    assert results(comparison_study) == (2, 1)
+    exclusions.include_games(game)
+    assert results(comparison_study) == (2, 1)
+    exclusions.include_participants(person)
+    assert results(comparison_study) == (4, 2)
+
+    kept = Exclusion.objects.exclude(lifted=None).values_list("reason", "made_by")
+    assert sorted(kept) == [("A bot.", researcher.pk), ("Lag.", researcher.pk)]
+
+
+def test_a_shared_game_stays_out_while_either_player_is_excluded(pair_study):
+    one, two = (Visitor(pair_study, who).get_ready().press("play") for who in ("one", "two"))
+    studies.host(one.visit, two.visit)
+    exclusions.exclude_participants(Participant.objects.all(), "Colluded.", None)
+
+    exclusions.include_participants(only(one.participant))
+
+    assert not Game.objects.counted().exists()
+
+
+def test_an_excluded_participants_later_games_are_left_out_and_still_paid(agent_study):
+    visitor = Visitor(agent_study).get_ready()
+    exclusions.exclude_participants(only(visitor.participant), "Failed the check.", None)
+
+    visitor.play()
+
+    assert results(agent_study) == (0, 0)
+    assert visitor.earned == [("Base", "2.00"), ("Score", "1.00")]
+
+
+def test_an_exclusion_needs_a_reason(pair_study):
+    with pytest.raises(ValidationError, match="Give a reason"):
+        exclusions.exclude_participants(only(studies.participant(pair_study)), " ", None)
+
+
+@pytest.mark.parametrize(
+    ("how", "flags"),
+    [
+        ({}, []),
+        ({"said": None}, [("Idle", "Said nothing and changed nothing.")]),
+        ({"pause": 1}, [("Fast", "Ended the game after 7 seconds.")]),
+    ],
+)
+def test_idle_and_hasty_players_are_flagged_and_still_counted(agent_study, how, flags):
+    Visitor(agent_study).get_ready().play(**how)
+
+    owed.do_chores()
+
+    assert list(Flag.objects.values_list("kind", "detail")) == flags
+    assert results(agent_study) == (1, 0)

@@ -1,0 +1,126 @@
+import json
+
+import pytest
+from django.apps import apps
+from django.core.exceptions import ValidationError
+from django.core.management import call_command
+
+from games import downloads, log, settlement
+from games.models import Event, RejectedEvent
+from games.studies import bonusfiles, withdrawal
+from games.studies.models import Release, Vote
+from tests.support import studies
+from tests.support.studies import Visitor
+from tournaments import owed
+
+WORKER, SUBMISSION, WORDS = "A2LEAVING99", "SUBMISSION77", "I live in Zanzibar"
+
+
+def everything_stored(blob_folder):
+    rows = [repr(list(model._base_manager.values_list())) for model in apps.get_models()]
+    rejects = [
+        bytes(body).decode() for body in RejectedEvent.objects.values_list("body", flat=True)
+    ]
+    files = [path.read_text() for path in blob_folder.rglob("*.json")]
+    return "\n".join(rows + rejects + files).lower()
+
+
+def test_withdrawal_leaves_no_trace_even_when_events_are_delivered_again(pair_study, blob_folder):
+    question = pair_study.questions.create(text="Anything else?")
+    leaving = Visitor(pair_study, WORKER, SESSION_ID=SUBMISSION).get_ready().press("play")
+    partner = Visitor(pair_study, "staying").get_ready().press("play")
+    game = studies.host(leaving.visit, partner.visit, said=WORDS, reply=f"Hi {WORKER.lower()}!")
+    leaving.open().press("answer", **{f"question_{question.pk}": WORDS})
+    partner.open().press("answer", **{f"question_{question.pk}": f"{WORKER} was kind."})
+    others = [Visitor(pair_study, who).get_ready().press("play") for who in ("one", "two")]
+    studies.host(others[0].visit, others[1].visit, said=f"Do you know {WORKER}?")
+    delivered = [body.encode() for body in Event.objects.values_list("body", flat=True)]
+    chat = next(body for body in delivered if WORDS.encode() in body)
+    copy = json.dumps(json.loads(chat) | {"id": "a copy"}).encode()
+    delivered += [copy, chat[:-1], f"not JSON, from {WORKER}".encode(), b"somebody else's"]
+    log.append(delivered, origin="hub")
+    downloads.save(pair_study.challenge)
+    traces = [each.lower() for each in (WORKER, SUBMISSION, WORDS, leaving.participant.pseudonym)]
+    assert all(trace in everything_stored(blob_folder) for trace in traces)
+
+    withdrawal.withdraw(leaving.participant)
+    owed.run_due()
+    log.append(delivered, origin="hub")
+    log.retry(RejectedEvent.objects.all())
+    owed.run_due()
+
+    stored = everything_stored(blob_folder)
+    assert [trace for trace in traces if trace in stored] == []
+    for kept in ("hi [erased]!", "[erased] was kind.", "do you know [erased]?", "somebody else's"):
+        assert kept in stored
+    game.refresh_from_db()
+    assert (game.score, settlement.discrepancies(game)) == (1, [])
+    assert "Hi [erased]!" in game.settlement.chat
+
+
+def test_withdrawal_lists_earlier_releases_and_keeps_the_vote_without_its_reason(
+    comparison_study, tmp_path, client
+):
+    challenge = f"--challenge={comparison_study.challenge_id}"
+    Visitor(comparison_study, "earlier").get_ready().play().play().press("vote")
+    call_command("export_dataset", challenge, tmp_path / "before")
+    rater = Visitor(comparison_study, WORKER).get_ready().play(said=WORDS).play()
+    person = rater.press("vote", reason=WORDS).participant
+    pseudonym = person.pseudonym
+    call_command("export_dataset", challenge, tmp_path / "during")
+    during = Release.objects.order_by("created").last()
+
+    assert withdrawal.withdraw(person) == [during]
+
+    owed.run_due()
+    call_command("export_dataset", challenge, tmp_path / "after")
+    vote = Vote.objects.counted(comparison_study.challenge).get(participant=person)
+    assert (vote.reason, vote.rater == pseudonym) == ("", False)
+    assert client.get(rater.url).status_code == 404
+    assert (WORDS in released(tmp_path / "during"), WORDS in released(tmp_path / "after")) == (
+        True,
+        False,
+    )
+
+
+def released(folder):
+    parquet = pytest.importorskip("pyarrow.parquet")
+    return repr([parquet.read_table(path).to_pylist() for path in folder.rglob("*.parquet")])
+
+
+def test_withdrawal_covers_every_study_of_the_tournament_and_ends_a_wait(pair_study):
+    here = Visitor(pair_study, WORKER).participant
+    waiting = (
+        Visitor(studies.study(pair_study.challenge, "Again"), WORKER).get_ready().press("play")
+    )
+    there, visit = waiting.participant, waiting.visit
+
+    withdrawal.withdraw(here)
+
+    there.refresh_from_db()
+    visit.refresh_from_db()
+    assert (there.withdrawn, there.outcome, visit.is_over) == (here.withdrawn, "stopped", True)
+    with pytest.raises(ValidationError, match="already withdrawn"):
+        withdrawal.withdraw(there)
+
+
+def test_someone_in_a_game_cannot_be_withdrawn_until_it_is_over(agent_study):
+    visitor = Visitor(agent_study, WORKER).get_ready().press("play")
+    studies.seat(visitor.visit)
+
+    with pytest.raises(ValidationError, match="in a game"):
+        withdrawal.withdraw(visitor.participant)
+
+    assert visitor.participant.identity.recruiter_id == WORKER
+
+
+def test_a_withdrawn_participant_drops_out_of_bonus_files(agent_study):
+    leaving = Visitor(agent_study, WORKER).get_ready().play().participant
+    Visitor(agent_study, "staying").get_ready().play()
+    owed.do_chores()
+    bonus_file = bonusfiles.make(agent_study, None)
+    assert withdrawal.unpaid(leaving) == 1
+
+    withdrawal.withdraw(leaving)
+
+    assert bonusfiles.render(bonus_file) == "staying,1.00\n"
