@@ -21,7 +21,7 @@ _GROUP_FILE = "group"
 _INSTANCE_FILE = "instance"
 _INSTANCE_ARGUMENT = "+viz_instance_id"
 _SHARED_MEMORY = Path("/dev/shm")
-_SEGMENTS = ("ViZDoomSM", "ViZDoomMQCtrl", "ViZDoomMQDoom")
+_SEGMENTS = ("ViZDoomSM", "ViZDoomMQCtr", "ViZDoomMQDoom")
 
 
 def create() -> tuple[Path, int]:
