@@ -18,10 +18,14 @@ class Act(Command, tag="act"):
     action: list[float]
     # How long to hold it, where the game waits for an agent and no person is present.
     tics: int = 1
+    # The number of the state that it answers. With it, an answer sent twice counts once.
+    state: int | None = None
 
 
 class Proceed(Command, tag="proceed"):
     """A watching agent's answer to a state."""
+
+    state: int | None = None
 
 
 class Ending(StrEnum):

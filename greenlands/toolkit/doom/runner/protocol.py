@@ -12,6 +12,7 @@ import msgspec
 from greenlands.world.doom.actions import DoomEpisodeEndEvent, DoomEpisodeStartEvent, DoomStepEvent
 from greenlands.world.doom.names import Buffer
 from greenlands.world.doom.settings import Settings
+from greenlands.world.events import Event
 
 SIZES = struct.Struct("<III")
 
@@ -32,9 +33,7 @@ class Launch(msgspec.Struct):
 
 
 class Step(msgspec.Struct):
-    """With no action, the present state is sent again."""
-
-    action: list[float] | None
+    action: list[float]
     tics: int
     wanted: Wanted
 
@@ -46,6 +45,12 @@ class Report(msgspec.Struct):
     step: DoomStepEvent | None = None
     end: DoomEpisodeEndEvent | None = None
     failure: str | None = None
+
+    def events(self, player_id: str | None) -> list[Event]:
+        happened: list[Event] = [event for event in (self.start, self.step, self.end) if event]
+        for event in happened:
+            event.role_id = player_id
+        return happened
 
 
 class EngineFailed(RuntimeError):

@@ -38,8 +38,7 @@ def _serve(owner: socket.socket, folder: Path) -> None:
     decoder = msgspec.json.Decoder(Step)
     for line in requests:
         step = decoder.decode(line)
-        report = Report() if step.action is None else episode.step(step.action, step.tics)
-        _answer(owner, episode, report, step.wanted)
+        _answer(owner, episode, episode.step(step.action, step.tics), step.wanted)
 
 
 def _answer(owner: socket.socket, episode: Episode, report: Report, wanted: Wanted) -> None:

@@ -1,0 +1,200 @@
+"""Runs one episode beside its room, in any of the four modes."""
+
+import asyncio
+import time
+from collections import deque
+from contextlib import suppress
+
+from django.conf import settings
+
+from games.live.database import in_thread
+from games.live.engines.base import Driver, Table
+from games.live.engines.doom import seeds
+from games.live.engines.doom.channel import Channel
+from games.live.engines.doom.controls import Controls, HandControls
+from greenlands.toolkit.doom.runner.process import launch_of
+from greenlands.toolkit.doom.runner.protocol import EngineFailed, Reply, Step, Wanted
+from greenlands.world.commands import Command
+from greenlands.world.doom.actions import Act, Proceed
+from greenlands.world.doom.engine import DoomEngine
+from greenlands.world.doom.names import Buffer, Mode
+from greenlands.world.doom.settings import TICS_A_SECOND
+from greenlands.world.doom.state import DoomWorld
+
+IDLE_PERSON_SECONDS = 300
+# How far a watching agent may fall behind a game that does not wait, before it misses states.
+MAX_STATES_BEHIND = TICS_A_SECOND
+MAX_BYTES_BEHIND = 16 * 1024 * 1024
+# After a longer delay the clock starts afresh, rather than rush the player.
+MAX_TICS_CAUGHT_UP = 3
+
+_PICTURED = (Buffer.SCREEN, Buffer.AUTOMAP)
+
+
+class DoomDriver(Driver):
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        world = table.state.world
+        assert isinstance(world, DoomWorld)
+        self.world = world
+        self.mode = world.settings.mode
+        self.player = world.player_id or ""
+        cast = DoomEngine().cast(world.task, list(table.state.roles.values()))
+        self.people = [role.id for role in cast if role.id not in table.agent_role_ids]
+        # For each agent, the numbers of the states that it was sent and has yet to answer.
+        self.unanswered = {role_id: deque[int]() for role_id in table.agent_role_ids}
+        controls = HandControls if self.player in self.people else Controls
+        self.controls = controls(world.settings.buttons)
+        self.tics = 1
+        # A person's game stands still until they touch the controls, and again if they drop.
+        self.paused = self.player in self.people
+
+        self._pictured = tuple(buffer for buffer in _PICTURED if buffer in world.settings.buffers)
+        self._channel: Channel
+        self._first: Reply
+        self._buffers = self._pictures = b""
+        self._pictured_at = self._heard_at = self._tic_due_at = 0.0
+        self._changed = asyncio.Event()
+
+    async def prepare(self) -> None:
+        task = self.world.task
+        seed = self.table.options.get(seeds.SEED_OPTION)
+        if seed is None:
+            seed = await in_thread(seeds.deal, self.table.game_id, task.seeds)
+        self._channel = await Channel.open()
+        wanted = Wanted(buffers=bool(self.unanswered), pictures=self._pictured)
+        self._first = await self._channel.ask(launch_of(task, seed, wanted))
+
+    async def run(self) -> None:
+        self._heard_at = time.monotonic()
+        self._take(self._first)
+        while self.world.end is None:
+            if (silent := await self._wait_for_players()) is not None:
+                self.table.dismiss(silent)
+                return
+            if self._is_clocked:
+                await self._wait_for_tic()
+            try:
+                step = Step(self.controls.take(), self.tics, self._wanted())
+                self._take(await self._channel.ask(step))
+            except EngineFailed as failure:
+                self.table.stop(str(failure))
+                return
+        self.table.end(self.world.completion_type())
+
+    async def close(self) -> None:
+        if hasattr(self, "_channel"):
+            await self._channel.close()
+
+    def accepted(self, role_id: str, command: Command) -> None:
+        assert isinstance(command, Act | Proceed)
+        answers = role_id in self.unanswered and self._note_answer(role_id, command.state)
+        if isinstance(command, Act) and (answers or self.mode is not Mode.PLAYER or self.people):
+            self.controls.set(command.action)
+            self.tics = 1 if self._is_clocked else command.tics
+            self.paused = False
+            self._heard_at = time.monotonic()
+        self._changed.set()
+
+    def connected(self, role_id: str | None) -> None:
+        if role_id in self.unanswered:
+            self._send_again(role_id)
+            return
+        self.disconnected(role_id)
+        if self._pictures:
+            self.table.send_bytes(role_id, self._pictures, droppable=True)
+
+    def disconnected(self, role_id: str | None) -> None:
+        if role_id == self.player and role_id in self.people:
+            self.controls.release()
+            self.paused = True
+
+    @property
+    def _is_clocked(self) -> bool:
+        return bool(self.people) or not self.mode.waits_for_agents
+
+    @property
+    def _state_number(self) -> int:
+        return self.world.steps + 1
+
+    def _wanted(self) -> Wanted:
+        now = time.monotonic()
+        staff_are_due = now - self._pictured_at > 1 / TICS_A_SECOND
+        if self.people or (staff_are_due and self.table.is_connected(None)):
+            self._pictured_at = now
+            return Wanted(buffers=bool(self.unanswered), pictures=self._pictured)
+        return Wanted(buffers=True)
+
+    def _take(self, reply: Reply) -> None:
+        # The frames go first, so that the players think while the step is being recorded.
+        number = self._state_number + (reply.report.step is not None)
+        self._buffers = bytes(reply.buffers)
+        for role_id, unanswered in self.unanswered.items():
+            if self._buffers and len(unanswered) < self._states_allowed_behind(role_id):
+                unanswered.append(number)
+                self.table.send_bytes(role_id, self._buffers)
+        if reply.pictures:
+            self._pictures = bytes(reply.pictures)
+            for viewer in (*self.people, None):
+                self.table.send_bytes(viewer, self._pictures, droppable=True)
+        self.table.emit(reply.report.events(self.player))
+
+    def _states_allowed_behind(self, role_id: str) -> int:
+        """An agent that plays is sent the newest state after each answer, never a stale one."""
+        if role_id == self.player:
+            return 1
+        return max(1, min(MAX_STATES_BEHIND, MAX_BYTES_BEHIND // len(self._buffers)))
+
+    def _note_answer(self, role_id: str, number: int | None) -> bool:
+        """False if the state was answered before."""
+        unanswered = self.unanswered[role_id]
+        if number is None and unanswered:
+            number = unanswered[0]
+        if number is None or number not in unanswered:
+            return False
+        while unanswered and unanswered[0] <= number:
+            unanswered.popleft()
+        return True
+
+    def _send_again(self, role_id: str) -> None:
+        """What was on its way to an earlier socket is lost."""
+        unanswered = self.unanswered[role_id]
+        if unanswered and self._buffers:
+            unanswered.clear()
+            unanswered.append(self._state_number)
+            self.table.send_bytes(role_id, self._buffers)
+
+    def _awaited(self) -> str | None:
+        if self.mode.waits_for_agents:
+            for role_id, unanswered in self.unanswered.items():
+                if unanswered:
+                    return role_id
+        return self.player if self.paused else None
+
+    async def _wait_for_players(self) -> str | None:
+        """Gives the role that has been silent for too long, if one has."""
+        since = time.monotonic()
+        while (awaited := self._awaited()) is not None:
+            seconds_left = since + self._patience(awaited) - time.monotonic()
+            if seconds_left <= 0:
+                return awaited
+            self._changed.clear()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds_left):
+                    await self._changed.wait()
+        # Time spent waiting for another is not held against the player.
+        self._heard_at += time.monotonic() - since
+        is_idle = time.monotonic() - self._heard_at > self._patience(self.player)
+        return self.player if is_idle else None
+
+    def _patience(self, role_id: str) -> float:
+        usual = IDLE_PERSON_SECONDS if role_id in self.people else settings.AGENT_SILENCE_SECONDS
+        return self.world.task.turn_seconds(role_id) or float(usual)
+
+    async def _wait_for_tic(self) -> None:
+        period = 1 / self.world.settings.tic_rate
+        now = time.monotonic()
+        self._tic_due_at += period
+        if now - self._tic_due_at > MAX_TICS_CAUGHT_UP * period:
+            self._tic_due_at = now + period
+        await asyncio.sleep(self._tic_due_at - now)

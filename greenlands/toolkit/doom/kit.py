@@ -1,0 +1,10 @@
+from greenlands.toolkit.doom.baselines import Adviser, Aimer, RandomPlayer
+from greenlands.toolkit.doom.observer import DoomObserver
+from greenlands.toolkit.doom.offline import OfflineDoom
+from greenlands.toolkit.kits import Kit
+
+KIT = Kit(
+    observer=DoomObserver,
+    baselines={"doom-aim": Aimer, "doom-random": RandomPlayer, "doom-adviser": Adviser},
+    offline_game=OfflineDoom,
+)

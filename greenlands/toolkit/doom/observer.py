@@ -1,0 +1,74 @@
+"""From the room's frames to an agent's states, and from its replies to commands."""
+
+from collections import deque
+from numbers import Real
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from greenlands.toolkit.doom.states import State, read_state
+from greenlands.toolkit.observer import Observer
+from greenlands.world.commands import Command
+from greenlands.world.doom.actions import Act, Proceed, fault_in
+from greenlands.world.doom.state import DoomView
+from greenlands.world.events import Event
+from greenlands.world.messages import Snapshot
+
+
+class DoomObserver(Observer):
+    turn_based = False
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._view = msgspec.convert(snapshot.world, DoomView)
+        # The room sends no more than a second's worth that are unanswered.
+        self._frames: deque[bytes] = deque()
+        self._asked: int | None = None
+
+    def take_event(self, event: Event) -> None:
+        pass
+
+    def take_frame(self, frame: bytes) -> None:
+        self._frames.append(frame)
+
+    def is_due(self) -> bool:
+        return bool(self._frames)
+
+    def observe(self) -> State:
+        state = read_state(self._frames.popleft(), self._view.settings)
+        self._asked = state.number
+        return state
+
+    def commands(self, reply: Any) -> list[Command]:
+        """Whatever else the agent says, and then one answer to the state."""
+        given = super().commands(Act(action=reply) if _is_action(reply) else reply)
+        acts = [command for command in given if isinstance(command, Act)]
+        others = [command for command in given if not isinstance(command, Act | Proceed)]
+        if len(acts) > 1:
+            raise TypeError("A state is answered with one action. To hold it, give it `tics`.")
+        if acts and not self._view.plays:
+            raise TypeError("This role watches, so act() may give Chat(...) or None.")
+        if self._asked is None:
+            # The socket was replaced while the agent thought, and the state will come again.
+            return others
+        if not self._view.plays:
+            return [*others, Proceed(state=self._asked)]
+        return [*others, self._checked(acts[0]) if acts else self._rest()]
+
+    def is_answered(self, command: Command) -> bool:
+        return not isinstance(command, Act | Proceed)
+
+    def _checked(self, act: Act) -> Act:
+        action = [float(value) for value in act.action]
+        if fault := fault_in(action, act.tics, self._view.settings):
+            raise TypeError(fault.reason)
+        return Act(action=action, tics=act.tics, state=self._asked)
+
+    def _rest(self) -> Act:
+        return Act(action=[0.0] * len(self._view.settings.buttons), state=self._asked)
+
+
+def _is_action(reply: Any) -> bool:
+    if isinstance(reply, list | tuple):
+        return bool(reply) and isinstance(reply[0], Real | np.bool_)
+    return isinstance(reply, np.ndarray)

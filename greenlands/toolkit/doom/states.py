@@ -1,0 +1,70 @@
+"""What an agent sees of Doom at one moment."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from greenlands.world.doom import frames
+from greenlands.world.doom.actions import Act
+from greenlands.world.doom.names import Buffer
+from greenlands.world.doom.settings import Settings
+
+Pixels = NDArray[np.uint8]
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    """ViZDoom's GameState, under its names. A buffer that is off is None; arrays are read-only."""
+
+    number: int
+    tic: int
+    game_variables: NDArray[np.float64]
+    labels: list[frames.Label]
+    screen_buffer: Pixels
+    depth_buffer: Pixels | None
+    labels_buffer: Pixels | None
+    automap_buffer: Pixels | None
+    # The action that led here: in a spectator mode, the person's.
+    last_action: list[float]
+    last_reward: float
+    total_reward: float
+    settings: Settings
+
+    @property
+    def buttons(self) -> list[str]:
+        """What each value of an action stands for."""
+        return self.settings.buttons
+
+    @property
+    def variables(self) -> dict[str, float]:
+        return dict(zip(self.settings.variables, self.game_variables.tolist(), strict=True))
+
+    def press(self, *binary: str, tics: int = 1, **deltas: float) -> Act:
+        """An action by its buttons' names: `press("ATTACK", TURN_LEFT_RIGHT_DELTA=-2.5)`."""
+        values = dict.fromkeys(binary, 1.0) | deltas
+        if unknown := sorted(values.keys() - set(self.buttons)):
+            raise ValueError(f"The task has no {unknown[0]}. It has {', '.join(self.buttons)}.")
+        return Act(action=[values.get(button, 0.0) for button in self.buttons], tics=tics)
+
+
+def read_state(frame: frames.Bytes, settings: Settings) -> State:
+    header, contents = frames.unpack(memoryview(frame).toreadonly())
+    buffers = {
+        part.buffer: np.frombuffer(content, np.uint8).reshape(part.shape or -1)
+        for part, content in zip(header.parts, contents, strict=True)
+    }
+    return State(
+        number=header.number,
+        tic=header.tic,
+        game_variables=np.array(header.game_variables, np.float64),
+        labels=header.labels,
+        screen_buffer=buffers[Buffer.SCREEN],
+        depth_buffer=buffers.get(Buffer.DEPTH),
+        labels_buffer=buffers.get(Buffer.LABELS),
+        automap_buffer=buffers.get(Buffer.AUTOMAP),
+        last_action=header.last_action,
+        last_reward=header.last_reward,
+        total_reward=header.total_reward,
+        settings=settings,
+    )
