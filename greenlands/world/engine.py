@@ -53,6 +53,10 @@ class World(ABC):
     def spawn(self, role: Role) -> Location | None:
         return None
 
+    def take_changes(self) -> list[Any]:
+        """What has changed in the world since this was last called, as JSON rows."""
+        return []
+
     def shows(self, event: Event, role: Role) -> bool:
         """Whether a role is told of an event."""
         return True

@@ -118,7 +118,9 @@ class Regeneration:
     def _compare_step(self, number: int, recorded: DoomStepEvent, report: Report) -> None:
         assert report.step is not None
         self._compare(f"At step {number:,} the reward", report.step.reward, recorded.reward)
-        self._compare(f"At step {number:,} the variables", report.step.variables, recorded.variables)
+        self._compare(
+            f"At step {number:,} the variables", report.step.variables, recorded.variables
+        )
 
     def _compare_end(self, end: DoomEpisodeEndEvent | None) -> None:
         self._compare("The episode's ending", _ending(end), _ending(self.end))

@@ -183,8 +183,9 @@ class DoomDriver(Driver):
                 async with asyncio.timeout(seconds_left):
                     await self._changed.wait()
         # Time spent waiting for another is not held against the player.
-        self._heard_at += time.monotonic() - since
-        is_idle = time.monotonic() - self._heard_at > self._patience(self.player)
+        now = time.monotonic()
+        self._heard_at = min(now, self._heard_at + now - since)
+        is_idle = now - self._heard_at > self._patience(self.player)
         return self.player if is_idle else None
 
     def _patience(self, role_id: str) -> float:
