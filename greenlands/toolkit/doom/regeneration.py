@@ -1,6 +1,6 @@
 """Play a recording again in the real engine, to draw what the log does not keep."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -88,7 +88,7 @@ class Regeneration:
             return str(error)
         return self.difference
 
-    def replies(self, wanted: Wanted, numbers: range | None = None) -> Iterator[Reply]:
+    def replies(self, wanted: Wanted, numbers: range | None = None) -> Generator[Reply, None, None]:
         """Play it through, giving what is wanted of the states with these numbers, or of all."""
 
         def wanted_of(number: int) -> Wanted:

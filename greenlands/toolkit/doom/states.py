@@ -48,12 +48,16 @@ class State:
         return Act(action=[values.get(button, 0.0) for button in self.buttons], tics=tics)
 
 
-def read_state(frame: frames.Bytes, settings: Settings) -> State:
+def read_buffers(frame: frames.Bytes) -> tuple[frames.Header, dict[str, Pixels]]:
     header, contents = frames.unpack(memoryview(frame).toreadonly())
-    buffers = {
-        part.buffer: np.frombuffer(content, np.uint8).reshape(part.shape or -1)
+    return header, {
+        part.buffer.value: np.frombuffer(content, np.uint8).reshape(part.shape or -1)
         for part, content in zip(header.parts, contents, strict=True)
     }
+
+
+def read_state(frame: frames.Bytes, settings: Settings) -> State:
+    header, buffers = read_buffers(frame)
     return State(
         number=header.number,
         tic=header.tic,

@@ -20,6 +20,10 @@ from greenlands.world.spelling import fit, folded
 
 # The name goes on the engine's command line and into its console.
 _SAFE_MAP_NAME = re.compile(r"[A-Z0-9_]{1,8}")
+_USUAL_BUTTONS = (
+    *("ATTACK", "USE", "MOVE_FORWARD", "MOVE_BACKWARD", "MOVE_LEFT", "MOVE_RIGHT"),
+    *("TURN_LEFT", "TURN_RIGHT", "TURN_LEFT_RIGHT_DELTA"),
+)
 
 
 def check(task: DoomTask, book: RoleBook, findings: Findings) -> None:
@@ -40,6 +44,12 @@ def check(task: DoomTask, book: RoleBook, findings: Findings) -> None:
         findings.refuse("seedCount", f"The last seed may be {MAX_SEED:,} at most.")
     if task.game_limits and task.game_limits.max_turn_limit:
         findings.warn("gameLimits.maxTurnLimit", "Doom has no turns; it is ignored.")
+
+
+def maps_of(task: DoomTask) -> tuple[str, ...]:
+    """The maps that a checked task could be set on."""
+    scenario = _scenario(task, Findings())
+    return scenario.maps if scenario else ()
 
 
 def _scenario(task: DoomTask, findings: Findings) -> Scenario | None:
@@ -68,7 +78,8 @@ def _uploaded(wad: bytes, findings: Findings) -> Scenario | None:
     own = [name for name in wads.map_names(lumps) if _SAFE_MAP_NAME.fullmatch(name)]
     # A WAD with no map of its own changes Freedoom's.
     maps = tuple(own) or FREEDOOM2_MAPS + FREEDOOM1_MAPS
-    return Scenario(None, "", Success(goal=Goal.FINISH), Settings(map=maps[0]), maps)
+    settings = Settings(map=maps[0], buttons=list(_USUAL_BUTTONS))
+    return Scenario(None, "", Success(goal=Goal.FINISH), settings, maps)
 
 
 def _layered(task: DoomTask, scenario: Scenario, findings: Findings) -> Settings | None:

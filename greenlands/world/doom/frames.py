@@ -59,7 +59,7 @@ class Header(Wire, gc=False):
 _decoder = msgspec.json.Decoder(Header)
 
 
-def pack(header: Header, contents: Iterable[Bytes]) -> list[Bytes]:
+def pack(header: Header | dict[str, object], contents: Iterable[Bytes]) -> list[Bytes]:
     """The frame in pieces, so that the buffers need not be copied."""
     encoded = msgspec.json.encode(header)
     return [_LENGTH.pack(len(encoded)) + encoded, *contents]

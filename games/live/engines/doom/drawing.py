@@ -1,0 +1,84 @@
+"""Draw a task's first frame and a game's replay for staff, a few engines at a time."""
+
+import contextlib
+import hashlib
+import io
+import threading
+from collections.abc import Iterator
+
+import msgspec
+import numpy as np
+from django.core.cache import cache
+
+from greenlands.toolkit.doom.regeneration import Regeneration
+from greenlands.toolkit.doom.runner.process import EpisodeProcess, launch_of
+from greenlands.toolkit.doom.runner.protocol import EngineFailed, Wanted
+from greenlands.toolkit.doom.states import read_buffers
+from greenlands.world.doom import frames
+from greenlands.world.doom.names import RESOLUTIONS, Buffer
+from greenlands.world.doom.task import DoomTask
+
+MAX_ENGINES = 3
+WAIT_SECONDS = 60
+# A replay is sent in windows of about this many pixels: a minute, at 320 by 240.
+WINDOW_PIXELS = 2100 * 320 * 240
+
+_engines = threading.BoundedSemaphore(MAX_ENGINES)
+
+
+def first_frame(task: DoomTask) -> dict[Buffer, bytes]:
+    """A JPEG of each of the task's buffers, on its first seed. Raises EngineFailed."""
+    launch = launch_of(task, task.seed, Wanted(pictures=tuple(task.read_settings().buffers)))
+    key = f"doom:{hashlib.sha256(msgspec.json.encode(launch)).hexdigest()}"
+    frame = cache.get(key)
+    if frame is None:
+        with _engine_slot(), EpisodeProcess() as process:
+            frame = bytes(process.ask(launch).pictures)
+        if not frame:
+            raise EngineFailed("The episode is over before the player's first tic.")
+        cache.set(key, frame, timeout=None)
+    header, jpegs = frames.unpack(frame)
+    return {part.buffer: bytes(jpeg) for part, jpeg in zip(header.parts, jpegs, strict=True)}
+
+
+def replay_chunks(recording: Regeneration, buffer: Buffer, first: int) -> Iterator[bytes]:
+    """Frames of pictures from state `first` on, and then a bare header with the verdict.
+
+    The window that starts the game is played to its end, so that the verdict covers all of it.
+    """
+    width, height = RESOLUTIONS[recording.settings.resolution]
+    window = range(first, first + WINDOW_PIXELS // (width * height))
+    verdict: dict[str, object] = {"last": True, "checked": first == 1}
+    try:
+        replies = recording.replies(Wanted(pictures=(buffer,)), window)
+        with _engine_slot(), contextlib.closing(replies):
+            for number, reply in zip(window, replies, strict=False):
+                yield bytes(reply.pictures)
+                if number == window[-1] and first == 1:
+                    list(replies)
+    except EngineFailed as failure:
+        verdict["failure"] = str(failure)
+    verdict["difference"] = recording.difference
+    yield b"".join(frames.pack(verdict, []))
+
+
+def arrays_file(recording: Regeneration, number: int) -> bytes | None:
+    """One state's buffers as NumPy's .npz, or None if there is no such state."""
+    replies = recording.replies(Wanted(buffers=True), range(number, number + 1))
+    with _engine_slot(), contextlib.closing(replies):
+        reply = next(replies, None)
+    if reply is None:
+        return None
+    file = io.BytesIO()
+    np.savez_compressed(file, allow_pickle=False, **read_buffers(reply.buffers)[1])
+    return file.getvalue()
+
+
+@contextlib.contextmanager
+def _engine_slot() -> Iterator[None]:
+    if not _engines.acquire(timeout=WAIT_SECONDS):
+        raise EngineFailed("The server is busy drawing other replays. Try again in a minute.")
+    try:
+        yield
+    finally:
+        _engines.release()

@@ -1,0 +1,128 @@
+"""Rank people and agents by reward, on the seeds that all of them have played."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from statistics import fmean, stdev
+from uuid import UUID
+
+from games.models import Game, Seat
+from greenlands.world.doom.roles import player_of
+from tasks.models import Task
+
+PEOPLE = "People"
+
+
+@dataclass(frozen=True)
+class Attempt:
+    game_id: UUID
+    seed: int
+    reward: float
+    succeeded: bool
+    # The player gave up, or hung, before the episode ended.
+    forfeited: bool
+
+
+@dataclass
+class Entrant:
+    name: str
+    is_agent: bool
+    attempts: list[Attempt] = field(default_factory=list)
+    # Both are None where no seed has been played by every entrant.
+    rank: int | None = None
+    shared_reward: float | None = None
+
+    @property
+    def by_seed(self) -> dict[int, float]:
+        """Each seed counts once, however often it was played."""
+        rewards = defaultdict(list)
+        for attempt in self.attempts:
+            rewards[attempt.seed].append(attempt.reward)
+        return {seed: fmean(each) for seed, each in rewards.items()}
+
+    @property
+    def reward(self) -> float:
+        return fmean(self.by_seed.values())
+
+    @property
+    def standard_error(self) -> float | None:
+        rewards = self.by_seed.values()
+        return stdev(rewards) / math.sqrt(len(rewards)) if len(rewards) > 1 else None
+
+    @property
+    def successes(self) -> int:
+        return sum(attempt.succeeded for attempt in self.attempts)
+
+    @property
+    def forfeits(self) -> int:
+        return sum(attempt.forfeited for attempt in self.attempts)
+
+
+@dataclass(frozen=True)
+class Board:
+    task: Task
+    entrants: list[Entrant]
+    shared_seeds: list[int]
+
+    @property
+    def seeds(self) -> list[int]:
+        return sorted({attempt.seed for each in self.entrants for attempt in each.attempts})
+
+
+def board_of(task: Task) -> Board:
+    """Of the task's games in every challenge, so that people and agents meet on it."""
+    entrants = _entrants(task)
+    rewards = [entrant.by_seed for entrant in entrants]
+    shared = sorted(set.intersection(*map(set, rewards))) if rewards else []
+    if shared:
+        means = [fmean(by_seed[seed] for seed in shared) for by_seed in rewards]
+        for entrant, mean in zip(entrants, means, strict=True):
+            entrant.shared_reward = mean
+            entrant.rank = 1 + sum(other > mean for other in means)
+    entrants.sort(key=lambda entrant: (entrant.rank or 0, -entrant.reward, entrant.name))
+    return Board(task, entrants, shared)
+
+
+def _entrants(task: Task) -> list[Entrant]:
+    player = player_of(task.tournament.core_roles())
+    if player is None:
+        return []
+    games = Game.objects.filter(task=task).counted().filter(settlement__isnull=False)
+    who = _who_played(Seat.objects.filter(game__in=games).select_related("agent_service"), player.id)
+    rows = games.order_by("created").values_list(
+        "pk", "score", "target_reached", "settlement__outcome", "settlement__ended_by"
+    )
+    worst = min((row[1] for row in rows if row[1] is not None), default=None)
+    entrants: dict[tuple[str, bool], Entrant] = {}
+    for game_id, reward, succeeded, outcome, ended_by in rows:
+        if game_id not in who or outcome["seed"] is None:
+            continue
+        name, is_agent = who[game_id]
+        forfeited = reward is None
+        if forfeited:
+            # Leaving a bad seed must not pay. But a person who never began has not played it,
+            # and a game that someone else ended is not the player's fault.
+            if worst is None or ended_by != player.id or not (is_agent or outcome["steps"]):
+                continue
+            reward = min(worst, outcome["totalReward"])
+        entrant = entrants.setdefault((name, is_agent), Entrant(name, is_agent))
+        attempt = Attempt(game_id, outcome["seed"], reward, bool(succeeded), forfeited)
+        entrant.attempts.append(attempt)
+    return list(entrants.values())
+
+
+def _who_played(seats: Iterable[Seat], player_id: str) -> dict[UUID, tuple[str, bool]]:
+    """Each game's entrant, and whether it is an agent. Being advised makes another entrant."""
+    players: dict[UUID, tuple[str, bool]] = {}
+    advisers = defaultdict(list)
+    for seat in seats:
+        service = seat.agent_service
+        if str(seat.role_id) == player_id:
+            players[seat.game_id] = (service.agent_name, True) if service else (PEOPLE, False)
+        else:
+            advisers[seat.game_id].append(service.agent_name if service else "a person")
+    for game_id in advisers.keys() & players.keys():
+        name, is_agent = players[game_id]
+        players[game_id] = (f"{name}, with {' and '.join(sorted(advisers[game_id]))}", is_agent)
+    return players
