@@ -70,7 +70,7 @@ def arrays_file(recording: Regeneration, number: int) -> bytes | None:
     if reply is None:
         return None
     file = io.BytesIO()
-    np.savez_compressed(file, allow_pickle=False, **read_buffers(reply.buffers)[1])
+    np.savez_compressed(file, **read_buffers(reply.buffers)[1])
     return file.getvalue()
 
 

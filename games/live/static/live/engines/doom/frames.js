@@ -1,0 +1,38 @@
+// A frame is the length of a JSON header, the header, and then each picture that it lists.
+
+const LENGTH_BYTES = 4;
+const text = new TextDecoder();
+
+/** Gives {header, pictures, size}, or null if `bytes` does not yet hold a whole frame. */
+export function readFrame(bytes) {
+  if (bytes.length < LENGTH_BYTES) {
+    return null;
+  }
+  let size = LENGTH_BYTES + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
+  if (bytes.length < size) {
+    return null;
+  }
+  const header = JSON.parse(text.decode(bytes.subarray(LENGTH_BYTES, size)));
+  const pictures = {};
+  for (const part of header.parts ?? []) {
+    pictures[part.buffer] = bytes.subarray(size, size + part.size);
+    size += part.size;
+  }
+  return bytes.length < size ? null : { header, pictures, size };
+}
+
+/** The frames of a response, as they arrive. */
+export async function* streamFrames(response) {
+  const reader = response.body.getReader();
+  let pending = new Uint8Array();
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const joined = new Uint8Array(pending.length + chunk.value.length);
+    joined.set(pending);
+    joined.set(chunk.value, pending.length);
+    pending = joined;
+    for (let frame = readFrame(pending); frame; frame = readFrame(pending)) {
+      yield frame;
+      pending = pending.subarray(frame.size);
+    }
+  }
+}

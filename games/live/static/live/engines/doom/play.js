@@ -1,0 +1,88 @@
+// Doom in a live game: the server's pictures, and for the player the controls.
+
+import { el, useStylesheet } from "live/dom.js";
+import { keyNames } from "./bindings.js";
+import { Controls } from "./controls.js";
+import { readFrame } from "./frames.js";
+import { Readout, Screen } from "./screen.js";
+
+export async function mount(stage, seat) {
+  await useStylesheet(new URL("./doom.css", import.meta.url));
+  return new Play(stage, seat);
+}
+
+class Play {
+  #screen = new Screen("doom-screen", "The player's view");
+  #automap = new Screen("doom-automap", "The map");
+  #prompt = el("div", { className: "doom-prompt", role: "status" });
+  #readout = null;
+  #controls = null;
+
+  constructor(stage, seat) {
+    this.stage = stage;
+    this.seat = seat;
+  }
+
+  show({ world, started }) {
+    if (this.#readout === null) {
+      this.#build(world);
+    }
+    this.#controls?.reset();
+    this.#prompt.hidden = started && !world.plays && world.steps > 0;
+    this.#prompt.replaceChildren(...this.#promptFor(world, started));
+  }
+
+  apply() {}
+
+  frame(data) {
+    const { header, pictures } = readFrame(new Uint8Array(data));
+    this.#screen.show(pictures.screen);
+    if (pictures.automap) {
+      this.#automap.show(pictures.automap);
+    }
+    this.#readout.show(header);
+    if (this.#controls) {
+      this.#controls.tic();
+    } else if (header.number > 1) {
+      this.#prompt.hidden = true;
+    }
+  }
+
+  #build({ settings, plays }) {
+    const pictures = [this.#screen.canvas, this.#automap.canvas];
+    const view = el("div", { className: "doom-view" }, pictures, this.#prompt);
+    this.#readout = new Readout(settings);
+    if (plays) {
+      this.#controls = new Controls(view, this.seat, settings.buttons, () => {
+        this.#prompt.hidden = true;
+      });
+    }
+    const legend = plays && this.#legend();
+    this.stage.append(el("div", { className: "doom" }, view, this.#readout.element, legend));
+  }
+
+  #promptFor(world, started) {
+    if (!started) {
+      return ["Getting the game ready…"];
+    }
+    if (!world.plays) {
+      return ["Waiting for the player to begin."];
+    }
+    const verb = world.steps ? "go on" : "begin";
+    return [
+      el("strong", {}, `Click here, or press one of the keys below, to ${verb}.`),
+      el("span", {}, "The game stands still until you do."),
+    ];
+  }
+
+  #legend() {
+    const entries = this.#controls.bindings.map(({ label, keys }) => [keyNames(keys), label]);
+    if (this.#controls.usesMouse) {
+      entries.unshift([["Mouse"], "Aim"], [["Esc"], "Free the mouse"]);
+    }
+    const items = entries.map(([keys, label]) =>
+      el("li", {}, keys.map((key) => el("kbd", {}, key)), label),
+    );
+    return el("ul", { className: "doom-keys", "aria-label": "Controls" }, items);
+  }
+}

@@ -1,0 +1,126 @@
+// A recorded game of Doom. The server plays it again, and sends the pictures a window at a time.
+
+import { el, useStylesheet } from "live/dom.js";
+import { streamFrames } from "./frames.js";
+import { Readout, Screen } from "./screen.js";
+
+export async function mount(stage, { events, world }) {
+  await useStylesheet(new URL("./doom.css", import.meta.url));
+  if (world.problem) {
+    stage.append(el("p", { className: "notice warn" }, world.problem));
+    return { seek() {} };
+  }
+  return new Replay(stage, events, world);
+}
+
+class Replay {
+  #screen = new Screen("doom-screen", "The player's view");
+  #verdict = el("p", { role: "status" });
+  #download = el("a", { className: "button small" }, "Download this state's arrays");
+  #frames = new Map();
+  #window = null;
+  #number = 1;
+
+  constructor(stage, events, world) {
+    this.world = world;
+    this.readout = new Readout(world.settings);
+    // The state that is reached after each count of events.
+    this.numbers = [1];
+    for (const event of events) {
+      const number = this.numbers.at(-1) + Number(event.eventType === "DoomStepEvent");
+      this.numbers.push(Math.min(number, world.stateCount));
+    }
+    this.form = el("form", { className: "doom-choices" }, world.choices.map(choice), this.#download);
+    this.form.addEventListener("change", () => this.#redraw());
+    const view = el("div", { className: "doom-view" }, this.#screen.canvas);
+    const parts = [this.form, view, this.readout.element, this.#verdict];
+    stage.append(el("div", { className: "doom" }, parts));
+    this.#redraw();
+  }
+
+  seek(count) {
+    this.#number = this.numbers[count];
+    const { first, last } = this.#window;
+    if (this.#number < first || this.#number > last) {
+      this.#load(this.#number);
+    }
+    this.#show();
+  }
+
+  #query(state) {
+    return new URLSearchParams([...new FormData(this.form), ["state", state]]);
+  }
+
+  #windowSize() {
+    const [width, height] = this.form.elements.resolution.value.match(/\d+/g);
+    return Math.floor(this.world.windowPixels / (width * height));
+  }
+
+  #redraw() {
+    this.#load(this.#number <= this.#windowSize() ? 1 : this.#number);
+  }
+
+  async #load(first) {
+    this.#window?.request.abort();
+    const request = new AbortController();
+    this.#window = { first, last: first + this.#windowSize() - 1, request };
+    this.#frames = new Map();
+    this.#say("info", "Playing the game again in the engine…");
+    try {
+      await this.#receive(`${this.world.framesUrl}?${this.#query(first)}`, request.signal);
+    } catch {
+      if (!request.signal.aborted) {
+        this.#say("bad", "The pictures could not be loaded. Reload the page to try again.");
+      }
+    }
+  }
+
+  async #receive(url, signal) {
+    const response = await fetch(url, { signal });
+    if (!response.ok || response.redirected) {
+      throw new Error(response.statusText);
+    }
+    for await (const frame of streamFrames(response)) {
+      signal.throwIfAborted();
+      if (frame.header.last) {
+        this.#judge(frame.header);
+        return;
+      }
+      this.#frames.set(frame.header.number, frame);
+      if (frame.header.number === this.#number) {
+        this.#show();
+      }
+    }
+    throw new Error("The response was cut short.");
+  }
+
+  #show() {
+    this.#download.href = `${this.world.arraysUrl}?${this.#query(this.#number)}`;
+    const frame = this.#frames.get(this.#number);
+    if (frame) {
+      this.#screen.show(Object.values(frame.pictures)[0]);
+      this.readout.show(frame.header);
+    }
+  }
+
+  #judge({ failure, difference, checked }) {
+    if (failure) {
+      this.#say("bad", failure);
+    } else if (difference) {
+      this.#say("bad", `This replay differs from the game that was recorded. ${difference}`);
+    } else {
+      const extent = checked ? "The whole replay" : "As far as it was played, the replay";
+      this.#say("good", `${extent} matches the recorded rewards and variables.`);
+    }
+  }
+
+  #say(tone, sentence) {
+    this.#verdict.className = `notice ${tone}`;
+    this.#verdict.textContent = sentence;
+  }
+}
+
+function choice({ name, label, options, chosen }) {
+  const entries = options.map((value) => el("option", { selected: value === chosen }, value));
+  return el("label", {}, label, el("select", { name }, entries));
+}
