@@ -8,6 +8,7 @@ from greenlands.toolkit.doom.states import State
 from greenlands.world.commands import Chat
 from greenlands.world.doom.frames import Label
 from greenlands.world.doom.names import DELTA_BUTTONS, RESOLUTIONS
+from greenlands.world.doom.roles import player_of
 from greenlands.world.doom.settings import TICS_A_SECOND
 
 _TURN = "TURN_LEFT_RIGHT_DELTA"
@@ -30,6 +31,13 @@ class RandomPlayer(Agent):
         if button in DELTA_BUTTONS:
             return self.random.uniform(-_RANDOM_DELTA, _RANDOM_DELTA)
         return self.random.randrange(2)
+
+
+class StandIn(RandomPlayer):
+    """Fills any seat: it plays at random, or watches in silence."""
+
+    def act(self, observation: Observation[State]) -> Reply:
+        return super().act(observation) if player_of(observation.roles) == observation.role else None
 
 
 class Aimer(Agent):

@@ -1,4 +1,4 @@
-from greenlands.toolkit.doom.baselines import Adviser, Aimer, RandomPlayer
+from greenlands.toolkit.doom.baselines import Adviser, Aimer, RandomPlayer, StandIn
 from greenlands.toolkit.doom.observer import DoomObserver
 from greenlands.toolkit.doom.offline import OfflineDoom
 from greenlands.toolkit.kits import Kit
@@ -7,4 +7,6 @@ KIT = Kit(
     observer=DoomObserver,
     baselines={"doom-aim": Aimer, "doom-random": RandomPlayer, "doom-adviser": Adviser},
     offline_game=OfflineDoom,
+    stand_in=StandIn,
+    partner=StandIn,
 )

@@ -3,11 +3,11 @@
 import asyncio
 import time
 from collections import deque
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from django.conf import settings
 
-from games.live.database import in_thread
+from games.live.database import DatabaseThread
 from games.live.engines.base import Driver, Table
 from games.live.engines.doom import seeds
 from games.live.engines.doom.channel import Channel
@@ -60,7 +60,8 @@ class DoomDriver(Driver):
         task = self.world.task
         seed = self.table.options.get(seeds.SEED_OPTION)
         if seed is None:
-            seed = await in_thread(seeds.deal, self.table.game_id, task.seeds)
+            with closing(DatabaseThread("doom")) as database:
+                seed = await database.call(seeds.deal, self.table.game_id, task.seeds)
         self._channel = await Channel.open()
         wanted = Wanted(buffers=bool(self.unanswered), pictures=self._pictured)
         self._first = await self._channel.ask(launch_of(task, seed, wanted))

@@ -19,6 +19,8 @@ def main() -> None:
     folder = Path.cwd()
     threading.Thread(target=_outlive_owner, args=[folder], daemon=True).start()
     owner = socket.socket(fileno=int(sys.argv[1]))
+    # If the engine held it too, the owner would not notice this process dying.
+    owner.set_inheritable(False)
     try:
         _serve(owner, folder)
     except Exception as error:
