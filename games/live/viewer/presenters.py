@@ -1,11 +1,13 @@
 """Each engine's presenter."""
 
 from games.live.viewer.blocks.presenter import BlockPresenter
+from games.live.viewer.doom import DoomPresenter
 from games.live.viewer.presenter import Presenter
 from tasks.models import Task
 
 PRESENTERS: dict[str, Presenter] = {
     "blocks": BlockPresenter(),
+    "doom": DoomPresenter(),
 }
 
 

@@ -16,8 +16,7 @@ from greenlands.toolkit.doom.runner.process import launch_of
 from greenlands.toolkit.doom.runner.protocol import EngineFailed, Reply, Step, Wanted
 from greenlands.world.commands import Command
 from greenlands.world.doom.actions import Act, Proceed
-from greenlands.world.doom.engine import DoomEngine
-from greenlands.world.doom.names import Buffer, Mode
+from greenlands.world.doom.names import Buffer
 from greenlands.world.doom.settings import TICS_A_SECOND
 from greenlands.world.doom.state import DoomWorld
 
@@ -39,15 +38,14 @@ class DoomDriver(Driver):
         self.world = world
         self.mode = world.settings.mode
         self.player = world.player_id or ""
-        cast = DoomEngine().cast(world.task, list(table.state.roles.values()))
-        self.people = [role.id for role in cast if role.id not in table.agent_role_ids]
+        self.people: list[str] = []
         # For each agent, the numbers of the states that it was sent and has yet to answer.
         self.unanswered = {role_id: deque[int]() for role_id in table.agent_role_ids}
-        controls = HandControls if self.player in self.people else Controls
-        self.controls = controls(world.settings.buttons)
+        self.by_hand = self.player not in table.agent_role_ids
+        self.controls = (HandControls if self.by_hand else Controls)(world.settings.buttons)
         self.tics = 1
         # A person's game stands still until they touch the controls, and again if they drop.
-        self.paused = self.player in self.people
+        self.paused = self.by_hand
 
         self._pictured = tuple(buffer for buffer in _PICTURED if buffer in world.settings.buffers)
         self._channel: Channel
@@ -67,6 +65,11 @@ class DoomDriver(Driver):
         self._first = await self._channel.ask(launch_of(task, seed, wanted))
 
     async def run(self) -> None:
+        seated = self.table.state.present
+        if self.player not in seated:
+            self.table.stop("Nobody was seated in the role that plays.")
+            return
+        self.people = [role_id for role_id in seated if role_id not in self.unanswered]
         self._heard_at = time.monotonic()
         self._take(self._first)
         while self.world.end is None:
@@ -90,7 +93,8 @@ class DoomDriver(Driver):
     def accepted(self, role_id: str, command: Command) -> None:
         assert isinstance(command, Act | Proceed)
         answers = role_id in self.unanswered and self._note_answer(role_id, command.state)
-        if isinstance(command, Act) and (answers or self.mode is not Mode.PLAYER or self.people):
+        is_free = self.by_hand or not self.mode.waits_for_agents
+        if isinstance(command, Act) and (answers or is_free):
             self.controls.set(command.action)
             self.tics = 1 if self._is_clocked else command.tics
             self.paused = False
@@ -106,7 +110,7 @@ class DoomDriver(Driver):
             self.table.send_bytes(role_id, self._pictures, droppable=True)
 
     def disconnected(self, role_id: str | None) -> None:
-        if role_id == self.player and role_id in self.people:
+        if role_id == self.player and self.by_hand:
             self.controls.release()
             self.paused = True
 
