@@ -37,7 +37,9 @@ class StandIn(RandomPlayer):
     """Fills any seat: it plays at random, or watches in silence."""
 
     def act(self, observation: Observation[State]) -> Reply:
-        return super().act(observation) if player_of(observation.roles) == observation.role else None
+        return (
+            super().act(observation) if player_of(observation.roles) == observation.role else None
+        )
 
 
 class Aimer(Agent):

@@ -92,7 +92,9 @@ class NewTaskForm(_TaskForm):
         "It cannot name files or pass arguments.",
     )
 
-    def __init__(self, *args: Any, tournaments: QuerySet[Tournament], teams: QuerySet[Team]) -> None:
+    def __init__(
+        self, *args: Any, tournaments: QuerySet[Tournament], teams: QuerySet[Team]
+    ) -> None:
         super().__init__(*args)
         self.fields["tournament"].queryset = tournaments  # type: ignore[attr-defined]
         self.fields["team"].queryset = teams  # type: ignore[attr-defined]
@@ -221,7 +223,9 @@ def _field_groups(task: DoomTask) -> dict[str, dict[str, forms.Field]]:
             "automapRenderTextures": _switch("Textures on the automap"),
             "render": _several("Draw", _wire_names(Render).items()),
         },
-        "Buttons": {"buttons": _several("An action has one value for each", choices(names.BUTTONS))},
+        "Buttons": {
+            "buttons": _several("An action has one value for each", choices(names.BUTTONS))
+        },
         "Game variables": {
             "variables": _several("Given with each state, and recorded", choices(names.VARIABLES))
         },

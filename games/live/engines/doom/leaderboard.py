@@ -89,7 +89,9 @@ def _entrants(task: Task) -> list[Entrant]:
     if player is None:
         return []
     games = Game.objects.filter(task=task).counted().filter(settlement__isnull=False)
-    who = _who_played(Seat.objects.filter(game__in=games).select_related("agent_service"), player.id)
+    who = _who_played(
+        Seat.objects.filter(game__in=games).select_related("agent_service"), player.id
+    )
     rows = games.order_by("created").values_list(
         "pk", "score", "target_reached", "settlement__outcome", "settlement__ended_by"
     )

@@ -76,7 +76,13 @@ def test_killing_the_agent_ends_its_game_and_frees_the_place(server, task, human
     challenge = building.agent_challenge(human_challenge, "Player", grace_seconds=2)
     service = building.agent_service(challenge)
     seeds.run_on_seeds(service, [task], 1)
-    command = [sys.executable, "-m", "greenlands.toolkit", "connect", "tests.support.doom_agents:Idler"]
+    command = [
+        sys.executable,
+        "-m",
+        "greenlands.toolkit",
+        "connect",
+        "tests.support.doom_agents:Idler",
+    ]
     options = ["--url", server.url, "--key", keys.issue(service)[1]]
 
     with subprocess.Popen([*command, *options], cwd=ROOT) as agent:

@@ -47,7 +47,9 @@ def recording_of(player):
     return Regeneration(game.task.definition, host_events(eventstore.bodies(game.pk)))
 
 
-def test_player_mode_waits_for_each_answer_and_the_log_regenerates_what_was_seen(server, tournament):
+def test_player_mode_waits_for_each_answer_and_the_log_regenerates_what_was_seen(
+    server, tournament
+):
     task, agent = agent_alone(server, tournament, timeLimitTics=10, **doom.ALL_BUFFERS)
     assert next_header(agent).number == 1
 
