@@ -1,0 +1,80 @@
+import csv
+import io
+
+import pytest
+
+from games.models import Game
+from games.studies import exclusions
+from games.studies.models import Participant
+from games.studies.ranking import leaderboard
+from tests.support import building, votes
+from tests.support.documents import BLUE
+from tournaments.console.pages import page_of
+
+HALF_BUILT = {(0, 1, 0): BLUE}
+
+
+@pytest.fixture
+def voted(task, agent_challenge):
+    """Eight raters all prefer Good, which has two instances, to <Poor>."""
+    instances = [building.agent_service(agent_challenge, f"G{n}", instance_of="Good") for n in "12"]
+    poor = building.agent_service(agent_challenge, "=<Poor>")
+    building.agent_service(agent_challenge, "Unplayed")
+    for number in range(8):
+        rater = votes.rater(agent_challenge, f"rater-{number}")
+        votes.vote(rater, task, instances[number % 2], poor, built=HALF_BUILT)
+    return agent_challenge
+
+
+def test_instances_are_ranked_as_one_agent_with_their_mean_score(voted):
+    rows = leaderboard.board(voted).rows
+
+    assert [(row.standing.name, row.standing.wins, row.standing.games) for row in rows] == [
+        ("Good", 8, 8),
+        ("=<Poor>", 0, 8),
+        ("Unplayed", 0, 0),
+    ]
+    assert [row.score and row.score.mean for row in rows] == [1, pytest.approx(2 / 3), None]
+    assert rows[0].record == [None, (8, 0, 0), (0, 0, 0)]
+    assert rows[2].standing.rating is None
+
+
+def test_an_exclusion_shows_at_once_and_can_be_lifted(voted):
+    before = leaderboard.standings(voted)
+    person = Participant.objects.filter(pk=Participant.objects.first().pk)
+    game = Game.objects.filter(pk=Participant.objects.last().votes.get().first_game_id)
+
+    exclusions.exclude_participants(person, "Idle", None)
+    exclusions.exclude_games(game, "Lag", None)
+    assert leaderboard.standings(voted).votes == 6
+
+    exclusions.include_participants(person)
+    exclusions.include_games(game)
+    assert leaderboard.standings(voted) == before
+
+
+def test_a_game_that_a_person_left_is_not_held_against_the_agent(task, agent_service):
+    challenge = agent_service.challenge
+    building.played_game(task, challenge, agent_service)
+    building.played_game(task, challenge, agent_service, built={}, ending="ABORT_PLAYER_LEAVE")
+
+    [row] = leaderboard.board(challenge).rows
+
+    assert (row.score.games, row.score.mean) == (1, 1)
+
+
+def test_a_leaderboard_is_private_until_it_is_made_public(voted, client, researcher):
+    address = f"/leaderboards/{voted.pk}"
+    assert client.get(address).status_code == 404
+
+    client.force_login(researcher)
+    table = client.get(page_of(voted, "leaderboard_csv")).getvalue().decode("utf-8-sig")
+    page = client.post(page_of(voted, "leaderboard_visibility", public="yes"), follow=True)
+    client.logout()
+
+    assert [row["name"] for row in csv.DictReader(io.StringIO(table))][:2] == ["Good", "'=<Poor>"]
+    assert address in page.text
+    public = client.get(address).text
+    assert "=&lt;Poor&gt;" in public
+    assert "<Poor>" not in public
+    assert "rater-" not in public
