@@ -1,6 +1,7 @@
 """The one way in for a task, whether it comes as a file, a form or a request."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -106,10 +107,12 @@ def task_files(definition: TaskDefinition, *, with_target: bool = True) -> dict[
 
 
 def _syntax_message(text: str, message: str) -> str:
-    """The parser counts characters; people look for a line."""
-    _, near, rest = message.partition(" near ")
-    position = rest.split(",")[0].strip()
-    if near and position.isdigit():
-        line = text.count("\n", 0, int(position)) + 1
-        return f"Not valid JSON, at line {line}: {message}."
-    return f"Not valid JSON: {message}."
+    """The parser counts characters and speaks in code points; people look for a line."""
+    position = re.search(r" near (\d+)", message)
+    if position is None or not text.strip():
+        return "Not valid JSON: it is empty, or ends too soon."
+    line = text.count("\n", 0, max(int(position[1]) - 1, 0)) + 1
+    found = re.search(r"found U\+([0-9a-f]+)", message, re.IGNORECASE)
+    if found is None:
+        return f"Not valid JSON, at line {line}: {message.replace(position[0], '')}."
+    return f"Not valid JSON, at line {line}: {chr(int(found[1], 16))!r} cannot come here."

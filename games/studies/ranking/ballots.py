@@ -1,5 +1,6 @@
 """Votes, from wherever they came."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -72,4 +73,4 @@ def _outcome(winner: str, agents: Sequence[str], line: int) -> float:
 
 
 def _folded(name: str) -> str:
-    return " ".join(name.split()).casefold()
+    return " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
