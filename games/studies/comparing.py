@@ -1,5 +1,14 @@
-"""Take a rater through a comparison: two games, then a vote. Callers hold the rater's lock."""
+"""Take a rater through a comparison: two games, then a vote.
 
+Whoever passes a rater or a comparison holds the rater's lock.
+"""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from games.live import visits
+from games.live.models import Visit
 from games.models import Game
 from games.studies import pairing, plays
 from games.studies.models import Comparison, Participant, Play, Vote
@@ -7,6 +16,8 @@ from games.studies.models import Comparison, Participant, Play, Vote
 Result = Play.Result
 
 _AGENTS_DOING = (Result.FAILED, Result.PARTNER_LEFT, Result.NO_PARTNER)
+# Long enough for an agent to reconnect, as after a restart of the server.
+OFFLINE_PATIENCE = timedelta(seconds=10)
 
 
 def under_way(participant: Participant) -> Comparison | None:
@@ -57,6 +68,18 @@ def take_result(comparison: Comparison, play: Play) -> None:
             void(comparison, "An agent was offline or busy.")
     elif len(games) == 2 and not _two_agents(games):
         void(comparison, "Its two agents turned out to be one.")
+
+
+def end_hopeless_waits() -> None:
+    """Fetch back raters who are waiting for an offline agent while others could play them."""
+    waiting = Visit.objects.waiting().filter(created__lt=timezone.now() - OFFLINE_PATIENCE)
+    stranded = Play.objects.filter(visit__in=waiting, comparison__isnull=False)
+    for play in stranded.select_related("participant__study__challenge"):
+        online = pairing.online_agents(play.participant.study.challenge)
+        if play.agent not in online and len(online) >= 2:
+            waited = (timezone.now() - play.created).total_seconds()
+            visit = waiting.filter(pk=play.visit_id)
+            visits.end(visit, Visit.Outcome.NO_PARTNER, waited_seconds=waited)
 
 
 def record_vote(comparison: Comparison, winner: str, reason: str) -> None:

@@ -6,10 +6,12 @@ from django.db.models import F
 
 from agents import presence
 from agents.models import AgentService
+from games.live.models import Visit
 from games.studies import pairing
 from games.studies.models import Comparison, Study, Vote
 from tests.support import building, studies
 from tests.support.studies import Visitor
+from tournaments import owed
 
 
 def counted(study, **options):
@@ -84,6 +86,20 @@ def test_a_third_agent_stands_in_for_a_second_that_has_gone(comparison_study):
     rater.play().press("vote", winner="second")
 
     assert counted(comparison_study) == [(drawn.first_agent, "Capybara", "second")]
+
+
+def test_a_rater_is_fetched_from_the_lobby_only_when_another_agent_could_play(comparison_study):
+    rater = Visitor(comparison_study).get_ready().play().press("play")
+    studies.take_offline(Comparison.objects.get().second_agent)
+    Visit.objects.update(created=F("created") - timedelta(minutes=1))
+    owed.do_chores()
+    assert rater.open().step == "playing"
+
+    studies.online_agent(comparison_study.challenge, "Capybara")
+    owed.do_chores()
+
+    assert rater.open().play().game.agent_service.name == "Capybara"
+    assert rater.step == "vote"
 
 
 def test_an_agent_that_fails_voids_the_comparison_and_is_not_met_again(comparison_study):

@@ -1,0 +1,137 @@
+import pytest
+from django.test import Client
+
+from games.models import Game
+from games.studies.models import BonusFile, Flag, LedgerEntry, Participant, Study, Vote
+from tests.support import building
+from tests.support.studies import Visitor
+from tournaments import owed
+from tournaments.console.pages import page_of, url_of
+
+
+@pytest.fixture
+def staff(client, researcher):
+    client.force_login(researcher)
+    return client
+
+
+def text_of(response):
+    assert response.status_code == 200
+    return response.getvalue().decode()
+
+
+def filled_in(staff, url, **changes):
+    """The form as it is first shown, with some changes."""
+    form = staff.get(url).context["adminform"].form
+    shown = {field.name: field.value() for field in form if field.value() not in (None, "")}
+    return shown | {"questions-TOTAL_FORMS": 0, "questions-INITIAL_FORMS": 0} | changes
+
+
+def test_a_study_needs_only_a_name_a_challenge_and_a_consent_text(staff, human_challenge):
+    url = url_of(Study, "add", challenge=human_challenge.pk)
+    values = filled_in(staff, url, name="Pilot", consent_text="May we?", is_open=True)
+
+    page = text_of(staff.post(url, values, follow=True))
+
+    study = Study.objects.get()
+    assert f"{study.get_absolute_url()}?PROLIFIC_PID={{{{%PROLIFIC_PID%}}}}" in page
+    assert "May we?" in Visitor(study).text
+    assert study.completed_code == values["completed_code"]
+
+
+def test_saving_makes_a_consent_version_only_when_the_text_changed(staff, pair_study):
+    url = page_of(pair_study)
+
+    staff.post(url, filled_in(staff, url, name="Renamed"))
+    staff.post(url, filled_in(staff, url, consent_text="New words."))
+
+    assert list(pair_study.consent_forms.values_list("version", "text")) == [
+        (2, "New words."),
+        (1, "We record what you say and build."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"design": "Comparisons"}, "Comparisons need an agent challenge"),
+        ({"return_url": "javascript:alert(1)"}, "Enter a valid URL"),
+        ({"base_pay": "-1"}, "greater than or equal to 0"),
+        ({"id_parameter": "id={{x}}"}, "name alone"),
+    ],
+)
+def test_a_study_that_could_not_work_is_refused(staff, pair_study, changes, message):
+    url = page_of(pair_study)
+
+    assert message in text_of(staff.post(url, filled_in(staff, url, **changes)))
+
+
+def test_a_study_can_be_deleted_after_a_rehearsal_but_not_after_real_people(staff, agent_study):
+    Visitor(agent_study, "scripted", rehearsal=True).get_ready().play()
+    real = Visitor(agent_study).participant
+    assert staff.post(page_of(agent_study, "delete"), {"post": "yes"}).status_code == 403
+
+    real.delete()
+    staff.post(page_of(agent_study, "delete"), {"post": "yes"})
+
+    assert not Study.objects.exists()
+
+
+def test_a_flag_leads_to_an_exclusion_with_a_reason_which_can_be_lifted(staff, agent_study):
+    person = Visitor(agent_study).get_ready().play(said=None).participant
+    owed.do_chores()
+    assert "1 flag of idle" in text_of(staff.get("/admin/"))
+    action = {"action": "exclude_participants", "_selected_action": Flag.objects.get().pk}
+
+    assert "Exclude 1 participant" in text_of(staff.post(url_of(Flag, "changelist"), action))
+    staff.post(url_of(Flag, "changelist"), action | {"reason": "<b>Idle</b>"})
+
+    assert (Game.objects.counted().count(), Flag.objects.get().reviewed) == (0, True)
+    assert "&lt;b&gt;Idle&lt;/b&gt;" in text_of(staff.get(page_of(person)))
+    staff.post(page_of(person, "include"))
+    assert Game.objects.counted().count() == 1
+
+
+def test_a_bonus_file_is_made_downloaded_and_marked_as_paid(staff, agent_study):
+    Visitor(agent_study).get_ready().play()
+    owed.do_chores()
+
+    staff.post(page_of(agent_study, "bonus_file"))
+    again = staff.post(page_of(agent_study, "bonus_file"), follow=True)
+
+    assert "Nothing is owed" in text_of(again)
+    bonus_file = BonusFile.objects.get()
+    assert text_of(staff.get(page_of(bonus_file, "download"))) == "worker-one,1.00\n"
+    staff.post(page_of(bonus_file, "paid"))
+    assert "pay twice" in text_of(staff.get(page_of(bonus_file, "download"), follow=True))
+
+
+def test_a_person_is_found_by_their_id_and_withdrawn_after_a_warning(staff, agent_study):
+    person = Visitor(agent_study, "A2LEAVING99").get_ready().play().participant
+    owed.do_chores()
+    search = url_of(Participant, "changelist", q="a2leaving99")
+    assert list(staff.get(search).context["cl"].result_list) == [person]
+
+    assert "£1.00 of their bonuses" in text_of(staff.get(page_of(person, "withdraw")))
+    page = text_of(staff.post(page_of(person, "withdraw"), follow=True))
+
+    assert "No release has held their data" in page
+    assert staff.get(search).context["cl"].result_count == 0
+
+
+def test_rehearsals_are_listed_apart_and_other_teams_see_nothing(staff, comparison_study):
+    for name, rehearsal in [("real", False), ("scripted", True)]:
+        rater = Visitor(comparison_study, name, rehearsal=rehearsal)
+        rater.get_ready().play(said=None).play().press("vote")
+    owed.do_chores()
+    rival = Client()
+    rival.force_login(building.staff_member("rival"))
+
+    for model, each in {Participant: 1, Vote: 1, Flag: 1, LedgerEntry: 3}.items():
+        lists = [url_of(model, "changelist"), url_of(model, "changelist", rehearsal="yes")]
+        assert [staff.get(url).context["cl"].result_count for url in lists] == [each, each]
+        assert [rival.get(url).context["cl"].result_count for url in lists] == [0, 0]
+        assert staff.get(page_of(model.objects.first())).status_code == 200
+    pages = [page_of(comparison_study, name) for name in ("answers", "pay", "bonus_file")]
+    pages += [page_of(rater.participant, name) for name in ("withdraw", "exclude", "include")]
+    assert {rival.post(url).status_code for url in pages} == {404}

@@ -1,0 +1,101 @@
+"""A comparison study with three agents of known skill, rehearsed by the real command."""
+
+import json
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+from decimal import ROUND_HALF_UP, Decimal
+
+from agents import keys
+from games.live.models import Visit
+from games.studies import pairing
+from games.studies.models import Participant, Study
+from tests.support import building, studies
+from tests.support.documents import BLUE, GREEN, IGLU_ZONE, RED
+from tests.support.server import greenlands, wait_until
+
+# The chance that each gives a block the colour asked for. The best comes first.
+SKILLS = {"Steady": 1.0, "Middling": 0.6, "Clumsy": 0.2}
+
+
+def comparison_study(tournament, **fields):
+    tasks = [
+        building.task(
+            tournament,
+            f"Wall {number}",
+            target={(x, y, 0): colour for x in range(3) for y in (1, 2)},
+            buildZone=IGLU_ZONE,
+        )
+        for number, colour in enumerate([BLUE, GREEN, RED], start=1)
+    ]
+    challenge = building.agent_challenge(
+        building.human_challenge(*tasks), wait_seconds=60, grace_seconds=5
+    )
+    study = studies.study(challenge, design=Study.Design.COMPARISONS, **fields)
+    study.questions.create(text="The games were fun.", kind="Agreement")
+    study.questions.create(text="Anything else?")
+    return study
+
+
+@contextmanager
+def connected_agents(server, challenge, skills=SKILLS, games=30):
+    """Gives each agent's process, by name, once all are online."""
+    connect = [sys.executable, "-m", "greenlands.toolkit", "connect", "builder"]
+    processes = {}
+    with ExitStack() as running:
+        for name, skill in skills.items():
+            _, key = keys.issue(building.agent_service(challenge, name))
+            processes[name] = subprocess.Popen(
+                [*connect, "--url", server.url, "--games", str(games), "-o", f"skill={skill}"],
+                env=server.environment | {"GREENLANDS_AGENT_KEY": key},
+                stderr=subprocess.DEVNULL,
+            )
+            running.callback(processes[name].wait)
+            running.callback(processes[name].kill)
+        wait_until(lambda: pairing.online_agents(challenge) == set(skills), "the agents")
+        yield processes
+
+
+def rehearse(server, challenge, *options, when=None, then=None, seconds=240):
+    """Run the command, calling `then` as soon as `when` holds. Gives its report."""
+    command = greenlands("rehearse", "--challenge", challenge.pk, "--url", server.url, "--json")
+    with subprocess.Popen(
+        [*command, *map(str, options)], env=server.environment, stdout=subprocess.PIPE
+    ) as process:
+        try:
+            if when is not None:
+                wait_until(lambda: process.poll() is not None or when(), "the moment", seconds)
+                assert process.poll() is None, "The rehearsal was over too soon"
+                then()
+            return json.loads(process.communicate(timeout=seconds)[0])
+        finally:
+            process.kill()
+
+
+def finished(study):
+    return study.participants.filter(step=Participant.Step.DONE).count()
+
+
+def wrongly_paid(study):
+    """Those whose ledger differs from what the lobby's own records say that they earned."""
+    return [
+        (person, paid, due)
+        for person in study.participants.all()
+        if (paid := sum(entry.amount for entry in person.ledger.all())) != (due := _due(person))
+    ]
+
+
+def _due(person):
+    study = person.study
+    amounts = [study.base_pay] if person.outcome in ("completed", "no_partner") else []
+    waits = list(person.plays.filter(visit=None).values_list("waited_seconds", flat=True))
+    for visit in Visit.objects.filter(player=person.pseudonym):
+        waits.append(visit.waited_seconds)
+        # The study alone sees that an agent had died though its game reached a proper end.
+        let_down = visit.outcome in ("agentFailed", "partnerLeft", "stopped")
+        if let_down or visit.study_play.result == "Failed":
+            amounts.append(study.dropout_bonus)
+        if (let_down or visit.outcome == "played") and visit.pool != "practice":
+            amounts.append(study.score_bonus * Decimal(str(visit.game.score or 0)))
+    amounts += [study.waiting_pay * round(seconds) / 3600 for seconds in waits]
+    return sum(amount.quantize(Decimal("0.01"), ROUND_HALF_UP) for amount in amounts)
