@@ -28,7 +28,7 @@ from games.studies.models.participants import new_pseudonym
 from tasks.models import Challenge
 from tournaments import blobs, owed
 from tournaments.errors import refusal
-from tournaments.models import Tournament
+from tournaments.models import Job, Tournament
 
 RENEW_DOWNLOAD = "studies.renew_download"
 
@@ -83,6 +83,10 @@ def withdraw(participant: Participant) -> list[Release]:
 
 
 def renew_download(challenge_id: UUID, report: Callable[[int, int], object]) -> None:
+    saving = Job.objects.filter(kind=downloads.SAVE, arguments__challenge_id=str(challenge_id))
+    if any(job.is_running for job in saving):
+        # It may have read the erased words already. Failing has this job tried again shortly.
+        raise BlockingIOError("The challenge's download is being written.")
     challenge = Challenge.objects.filter(pk=challenge_id).first()
     if challenge and blobs.exists(blobs.CHALLENGEDATA, downloads.blob_name(challenge)):
         downloads.save(challenge, report)

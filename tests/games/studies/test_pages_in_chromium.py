@@ -1,9 +1,7 @@
 import html
-import os
 import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -130,8 +128,6 @@ def test_every_step_passes_axe_in_light_and_dark(server, new_page, comparison_st
         for scheme in ("light", "dark"):
             page.emulate_media(color_scheme=scheme)
             findings[name, scheme] = serious_findings(page)
-            if folder := os.environ.get("SHOTS"):
-                page.screenshot(path=Path(folder) / f"{name}-{scheme}.png", full_page=True)
 
     check("identify", comparison_study.get_absolute_url())
     rater = studies.Visitor(comparison_study)

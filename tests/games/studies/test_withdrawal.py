@@ -1,9 +1,12 @@
 import json
+from datetime import timedelta
 
 import pytest
 from django.apps import apps
 from django.core.exceptions import ValidationError
 from django.core.management import call_command
+from django.utils import timezone
+from pyarrow import parquet
 
 from games import downloads, log, settlement
 from games.models import Event, RejectedEvent
@@ -11,7 +14,8 @@ from games.studies import bonusfiles, withdrawal
 from games.studies.models import Release, Vote
 from tests.support import studies
 from tests.support.studies import Visitor
-from tournaments import owed
+from tournaments import blobs, owed
+from tournaments.models import Job
 
 WORKER, SUBMISSION, WORDS = "A2LEAVING99", "SUBMISSION77", "I live in Zanzibar"
 
@@ -84,8 +88,24 @@ def test_withdrawal_lists_earlier_releases_and_keeps_the_vote_without_its_reason
 
 
 def released(folder):
-    parquet = pytest.importorskip("pyarrow.parquet")
     return repr([parquet.read_table(path).to_pylist() for path in folder.rglob("*.parquet")])
+
+
+def test_a_download_that_was_being_written_meanwhile_is_written_again(agent_study, blob_folder):
+    challenge = agent_study.challenge
+    leaving = Visitor(agent_study, WORKER).get_ready().play(said=WORDS).participant
+    saving = Job.objects.filter(pk=downloads.start_saving(challenge, None).pk)
+    saving.update(leased_until=timezone.now() + timedelta(hours=1))
+    read_before = list(downloads.challenge_chunks(challenge))
+
+    withdrawal.withdraw(leaving)
+    owed.run_due()
+    blobs.write_chunks(blobs.CHALLENGEDATA, downloads.blob_name(challenge), read_before)
+    saving.delete()
+    owed.retry(Job.objects.all())
+    owed.run_due()
+
+    assert WORDS.lower() not in everything_stored(blob_folder)
 
 
 def test_withdrawal_covers_every_study_of_the_tournament_and_ends_a_wait(pair_study):
