@@ -1,0 +1,3 @@
+from agents.admin import registration
+
+__all__ = ["registration"]

@@ -1,3 +1,3 @@
-from tournaments.admin import jobs, users
+from tournaments.admin import jobs, keys, teams, tournaments, users
 
-__all__ = ["jobs", "users"]
+__all__ = ["jobs", "keys", "teams", "tournaments", "users"]

@@ -15,13 +15,11 @@ from tournaments import owed
 from tournaments.console import cells, extensions
 from tournaments.console.actions import apply_to_each
 from tournaments.console.extensions import Alert, Link, Section
-from tournaments.console.pages import page_of, render_page, url_of
+from tournaments.console.pages import csv_download, page_of, render_page, url_of
 from tournaments.console.reach import actor_of, reachable, reachable_or_404
 from tournaments.console.scoped import ReadOnlyTeamAdmin
 from tournaments.errors import refusal
 from tournaments.models import Job
-from tournaments.streaming import stream
-from tournaments.tables import csv_chunks
 
 _SKIPPED_SHOWN = 200
 
@@ -76,7 +74,7 @@ class JobAdmin(ReadOnlyTeamAdmin):
 
     def skipped_csv(self, request: HttpRequest, job: Job) -> HttpResponseBase:
         rows = ((row["item"], row["reason"]) for row in _result(job).get("skipped", []))
-        return stream(request, csv_chunks(["item", "reason"], rows), "text/csv", "skipped.csv")
+        return csv_download(request, "skipped", ["item", "reason"], rows)
 
     def retry_one(self, request: HttpRequest, job: Job) -> None:
         _retry(job)

@@ -9,10 +9,11 @@ from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import transaction
 from django.db.models import Model
 from django.forms import BaseForm
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
 from tournaments.console.cells import counted
+from tournaments.console.pages import render_page
 
 Row = TypeVar("Row", bound=Model)
 
@@ -52,6 +53,20 @@ def report_skipped(request: HttpRequest, rows_by_reason: Mapping[str, Sequence[o
                 "more": max(0, len(rows) - _NAMES_SHOWN),
             }
             messages.warning(request, render_to_string("admin/console/skipped.html", context))
+
+
+def ask_first(request: HttpRequest, question: str, text: str, verb: str) -> HttpResponse | None:
+    """For an action that cannot be undone: a page that asks, or None once it is answered."""
+    if "confirmed" in request.POST:
+        return None
+    repeated = [
+        (name, value)
+        for name, values in request.POST.lists()
+        for value in values
+        if name != "csrfmiddlewaretoken"
+    ]
+    template = "admin/console/ask_first.html"
+    return render_page(request, template, question, text=text, verb=verb, repeated=repeated)
 
 
 def note_in_history(request: Any, rows: Sequence[Model], what: str) -> None:

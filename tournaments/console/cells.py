@@ -37,11 +37,12 @@ def ago(moment: datetime | None) -> SafeString | None:
 
 
 def copyable(text: object) -> SafeString:
-    return format_html(
-        '<span class="copyable"><code>{0}</code>'
-        '<button type="button" class="button small" data-copy="{0}">Copy</button></span>',
-        text,
-    )
+    return format_html('<span class="copyable"><code>{}</code>{}</span>', text, copy_button(text))
+
+
+def copy_button(text: object) -> SafeString:
+    button = '<button type="button" class="button small" data-copy="{}">Copy</button>'
+    return format_html(button, text)
 
 
 def meter(done: float, total: float, text: str) -> SafeString:

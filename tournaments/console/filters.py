@@ -29,6 +29,3 @@ class RelatedFilter(admin.RelatedFieldListFilter):
     def has_output(self) -> bool:
         # Django ignores the parameter of a filter that it does not show.
         return bool(self.used_parameters) or super().has_output()
-
-
-admin.FieldListFilter.register(lambda field: field.remote_field, RelatedFilter, take_priority=True)

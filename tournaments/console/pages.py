@@ -1,16 +1,20 @@
 """Pages of our own inside the admin."""
 
+import base64
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.contrib import admin
 from django.db.models import Model
-from django.http import HttpRequest
+from django.http import HttpRequest, StreamingHttpResponse
 from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.http import urlencode
-from django.utils.text import capfirst
+from django.utils.text import capfirst, slugify
 
 from tournaments.console.extensions import Link
+from tournaments.streaming import stream
+from tournaments.tables import csv_chunks
 
 
 def render_page(
@@ -24,6 +28,21 @@ def render_page(
     """`under` is the object, or the model, whose page this one is reached from."""
     page = {"title": title, "trail": trail_to(under)}
     return TemplateResponse(request, template, admin.site.each_context(request) | page | context)
+
+
+def csv_download(
+    request: HttpRequest, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]
+) -> StreamingHttpResponse:
+    return stream(request, csv_chunks(header, rows), "text/csv", file_name(name, "csv"))
+
+
+def inline_download(chunks: Iterable[bytes], content_type: str) -> str:
+    """The address of a file that exists only in the page that offers it."""
+    return f"data:{content_type};base64,{base64.b64encode(b''.join(chunks)).decode()}"
+
+
+def file_name(name: str, suffix: str) -> str:
+    return f"{slugify(name)[:80] or 'download'}.{suffix}"
 
 
 def trail_to(place: Model | type[Model] | None) -> list[Link]:

@@ -1,12 +1,12 @@
 """Model admins in which any staff user works with their own teams' objects, and no others."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from django.contrib import admin, messages
 from django.contrib.admin.options import BaseModelAdmin
 from django.core.exceptions import ValidationError
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.forms import ModelChoiceField
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
@@ -14,10 +14,15 @@ from django.urls import URLPattern, path
 from django.utils.text import capfirst
 from django.views.decorators.http import require_POST
 
-from tournaments.console import extensions, filters, routes  # noqa: F401  Importing registers the filter.
+from tournaments.console import extensions, routes
+from tournaments.console.counting import CountingList, PageCounts
 from tournaments.console.extensions import Link, Place
+from tournaments.console.fields import choose_the_only
+from tournaments.console.filters import RelatedFilter
 from tournaments.console.pages import page_of, trail_to, url_of
 from tournaments.console.reach import reachable
+
+admin.FieldListFilter.register(lambda field: field.remote_field, RelatedFilter, take_priority=True)
 
 
 class _Scoped(BaseModelAdmin[Any]):
@@ -35,6 +40,8 @@ class _Scoped(BaseModelAdmin[Any]):
             # The pop-up buttons beside a choice lead away from the task in hand.
             field.widget = getattr(field.widget, "widget", field.widget)
             field.widget.choices = field.choices
+            if field.required and db_field.many_to_one and request.path.endswith("/add/"):
+                choose_the_only(field)
         return field
 
     def choices_for(self, request: HttpRequest, field_name: str, rows: Any) -> QuerySet[Any]:
@@ -63,6 +70,9 @@ class _Framed(admin.ModelAdmin[Any]):
     menu: Place | None = None
     # A sentence under the list's title.
     description = ""
+    # Models that are never deleted by themselves, but go when one of these rows does.
+    deletes_along: Sequence[type[Model]] = ()
+    page_counts: Mapping[str, PageCounts] = {}
 
     list_per_page = 50
     show_full_result_count = False
@@ -103,6 +113,9 @@ class _Framed(admin.ModelAdmin[Any]):
 
         return self.page(name, require_POST(self._given_object(press)), _object_route(name))
 
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[CountingList]:
+        return CountingList
+
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         links = extensions.links_for_list(request, self.model)
         if self.has_add_permission(request):
@@ -119,7 +132,6 @@ class _Framed(admin.ModelAdmin[Any]):
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> HttpResponse:
         context |= {"trail": trail_to(self.model), "subtitle": None}
-        context.setdefault("show_save_and_add_another", False)
         if not kwargs.get("add"):
             # A form that was refused has left its changes on the object that it was given.
             row = kwargs["obj"]
@@ -129,6 +141,17 @@ class _Framed(admin.ModelAdmin[Any]):
             context["links"] = extensions.links_for_object(request, row)
             context["panels"], context["later_panels"] = extensions.panels_for_object(request, row)
         return super().render_change_form(request, context, *args, **kwargs)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        rows, counts, forbidden, protected = super().get_deleted_objects(objs, request)
+        allowed = {model._meta.verbose_name for model in self.deletes_along}
+        return rows, counts, forbidden - allowed, protected
+
+    def message_user(self, request: HttpRequest, message: Any, *args: Any, **kwargs: Any) -> None:
+        # Django's own words add a link to the page that is already open, and say how to use it.
+        if "_continue" in request.POST and messages.SUCCESS in args:
+            message = "Saved."
+        super().message_user(request, message, *args, **kwargs)
 
     def _given_object(self, view: Callable[..., Any]) -> Callable[..., Any]:
         def find_and_show(request: HttpRequest, object_id: str) -> Any:

@@ -27,6 +27,11 @@ class Console(admin.AdminSite):
     site_url = None
     empty_value_display = "\N{EN DASH}"
 
+    def __init__(self, name: str = "admin") -> None:
+        super().__init__(name)
+        # It would go around the functions that delete things properly.
+        self.disable_action("delete_selected")
+
     def get_urls(self) -> list[URLPattern | URLResolver]:
         # "View on site" would redirect any staff user to any object's address, join links included.
         stock = [url for url in super().get_urls() if getattr(url, "name", "") != "view_on_site"]

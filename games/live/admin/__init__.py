@@ -1,0 +1,3 @@
+from games.live.admin import links, lobby, viewing
+
+__all__ = ["links", "lobby", "viewing"]

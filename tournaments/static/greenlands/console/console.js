@@ -34,8 +34,7 @@ async function copy(button) {
     button.textContent = "Copied";
   } catch {
     // Browsers offer the clipboard only to secure pages.
-    getSelection().selectAllChildren(button.previousElementSibling);
-    button.textContent = "Press Ctrl+C";
+    window.prompt("Copy this:", button.dataset.copy);
   }
   setTimeout(() => (button.textContent = "Copy"), 2000);
 }

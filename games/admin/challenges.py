@@ -1,0 +1,177 @@
+"""A challenge's progress: its figures, plots and tables."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponseBase
+
+from agents.admin.registration import presence_badge
+from agents.models import AgentService
+from games import tally
+from games.admin import plots
+from games.binning import clock_time
+from games.models import Game
+from games.tally import Figures, Summary
+from tasks.models import AgentChallenge, Challenge, Task
+from tournaments.console import cells, extensions, routes
+from tournaments.console.extensions import Link, Panel
+from tournaments.console.pages import csv_download, page_of, render_page, url_of
+from tournaments.console.reach import reachable_or_404
+
+_TASKS_A_PAGE = 50
+_SUMMARY_HEADER = ["games", "ended_as_success", "target_reached", "mean_score", "median_seconds"]
+
+# Each plot's field in the figures, its title, and what its labels are.
+_PLOTS = {
+    "over_time": ("Games over time", "from_utc"),
+    "endings": ("Endings", "ending"),
+    "durations": ("Durations", "from_duration"),
+    "scores": ("Scores", "from_score"),
+}
+
+
+@extensions.object_links(Challenge, 20)
+def challenge_links(request: HttpRequest, challenge: Challenge) -> Iterator[Link]:
+    yield Link("Games", url_of(Game, "changelist", challenge__id__exact=challenge.pk))
+
+
+@extensions.object_panel(Challenge, 10)
+def progress(request: HttpRequest, challenge: Challenge) -> Panel:
+    latest = tally.latest(challenge)
+    context: dict[str, Any] = {"challenge": challenge, "latest": latest}
+    if figures := latest.figures:
+        behind = dict(figures.furthest_behind)
+        tasks = Task.objects.only("name").in_bulk(behind)
+        context |= {
+            "figures": figures,
+            "overall": _cells(figures.overall),
+            "goal_in_all": figures.goal * figures.tasks,
+            "plots": list(_plots(challenge, figures)),
+            "tasks": [_task_row(challenge, tasks[key], behind[key]) for key in behind],
+            "task_links": _task_links(challenge),
+        }
+        if challenge.has_agents:
+            context |= _agent_table(challenge, figures)
+    return Panel("", "admin/games/challenge/progress.html", context)
+
+
+def task_table(request: HttpRequest, challenge: Challenge) -> HttpResponseBase:
+    """Every task, with everyone's games or with one agent service's."""
+    games, title = tally.counted_games(challenge), "Progress by task"
+    if agent_id := request.GET.get("agent"):
+        service = reachable_or_404(request, _services(challenge), agent_id)
+        games, title = games.filter(agent_service=service), f"{service} by task"
+    tasks = challenge.playable_tasks().only("name")
+    if "csv" in request.GET:
+        found = tally.summaries(games, "task")
+        goal = challenge.games_per_task
+        rows = ([task.pk, task.name, goal, *_values(found[task.pk])] for task in tasks.iterator())
+        header = ["task_id", "task", "goal", *_SUMMARY_HEADER]
+        return csv_download(request, f"{challenge} {title}", header, rows)
+
+    page = Paginator(tasks, _TASKS_A_PAGE).get_page(request.GET.get("p"))
+    # By way of ids, or the database goes through all of the challenge's games to find them.
+    of_page = Game.objects.filter(task__in=[task.pk for task in page]).values("pk")
+    found = tally.summaries(games.filter(pk__in=of_page), "task")
+    return render_page(
+        request,
+        "admin/games/challenge/tasks.html",
+        title,
+        under=challenge,
+        page=page,
+        tasks=[_task_row(challenge, task, found[task.pk]) for task in page],
+        links=[Link("Download CSV", page_of(challenge, "tasks", csv=1, agent=agent_id or ""))],
+    )
+
+
+def agents_csv(request: HttpRequest, challenge: Challenge) -> HttpResponseBase:
+    found = tally.summaries(tally.counted_games(challenge), "agent_service")
+    rows = [
+        [service.pk, service.name, service.agent_name, service.type, *_values(found[service.pk])]
+        for service in _services(challenge)
+    ]
+    header = ["agent_service_id", "agent_service", "agent", "type", *_SUMMARY_HEADER]
+    return csv_download(request, f"{challenge} agents", header, rows)
+
+
+def plot_csv(request: HttpRequest, challenge: Challenge) -> HttpResponseBase:
+    name = request.GET.get("of", next(iter(_PLOTS)))
+    if name not in _PLOTS:
+        raise Http404("No such plot.")
+    title, heading = _PLOTS[name]
+    bins = getattr(tally.count(challenge), name)
+    if name == "scores":
+        # As text, a negative score would be guarded like a formula.
+        bins = [(float(label), count) for label, count in bins]
+    return csv_download(request, f"{challenge} {title}", [heading, "games"], bins)
+
+
+routes.add_object_page(Challenge, "tasks", task_table)
+routes.add_object_page(Challenge, "agents_csv", agents_csv)
+routes.add_object_page(Challenge, "plot_csv", plot_csv)
+
+
+def _plots(challenge: Challenge, figures: Figures) -> Iterator[dict[str, Any]]:
+    notes = {
+        "over_time": f"per {figures.period}, UTC",
+        "durations": "in minutes and seconds",
+    }
+    for name, (title, _) in _PLOTS.items():
+        draw = plots.rows if name == "endings" else plots.columns
+        if plot := draw(getattr(figures, name)):
+            csv = page_of(challenge, "plot_csv", of=name)
+            yield {"title": title, "note": notes.get(name, ""), "plot": plot, "csv": csv}
+
+
+def _task_links(challenge: Challenge) -> Iterator[Link]:
+    if challenge.is_active and not challenge.has_agents:
+        yield Link("Add tasks", page_of(challenge, "more_tasks"))
+        yield Link("Let agents play them", url_of(AgentChallenge, "add", sources=challenge.pk))
+    yield Link("Download CSV", page_of(challenge, "tasks", csv=1))
+    yield Link("All tasks", page_of(challenge, "tasks"))
+
+
+def _task_row(challenge: Challenge, task: Task, summary: Summary) -> dict[str, Any]:
+    goal = challenge.games_per_task
+    games = url_of(Game, "changelist", challenge__id__exact=challenge.pk, task=task.pk)
+    meter = cells.meter(summary.games, goal, cells.link(f"{summary.games:,} of {goal:,}", games))
+    return _cells(summary) | {"name": cells.link_to(task), "progress": meter}
+
+
+def _agent_table(challenge: Challenge, figures: Figures) -> dict[str, Any]:
+    rows = [
+        _cells(figures.by_agent_service.get(service.pk, Summary()))
+        | {
+            "name": cells.link_to(service),
+            "type": service.type,
+            "presence": presence_badge(service),
+            "by_task": page_of(challenge, "tasks", agent=service.pk),
+        }
+        for service in _services(challenge)
+    ]
+    links = [Link("Download CSV", page_of(challenge, "agents_csv"))]
+    if challenge.is_active:
+        links.append(Link("Register an agent", url_of(AgentService, "add", challenge=challenge.pk)))
+    return {"agents": rows, "agent_links": links}
+
+
+def _services(challenge: Challenge) -> Any:
+    return AgentService.objects.filter(challenge=challenge.pk)
+
+
+def _values(summary: Summary) -> tuple[Any, ...]:
+    return msgspec.structs.astuple(summary)
+
+
+def _cells(summary: Summary) -> dict[str, str]:
+    nothing = "\N{EN DASH}"
+    games, score, seconds = summary.games, summary.mean_score, summary.median_seconds
+    return {
+        "games": f"{games:,}",
+        "completed": f"{summary.completed / games:.0%}" if games else nothing,
+        "reached": f"{summary.reached / games:.0%}" if games else nothing,
+        "score": nothing if score is None else f"{score:,.2f}",
+        "length": nothing if seconds is None else clock_time(seconds),
+    }

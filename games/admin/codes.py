@@ -1,0 +1,132 @@
+"""Look up one pasted completion code, or check a spreadsheet of them."""
+
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from games import codecheck, lookup
+from games.admin.games import ending_badges, score_text
+from games.codecheck import Report, Verdict
+from games.models import Seat
+from greenlands.world.codes import MalformedCode
+from tournaments import tables
+from tournaments.console import cells, extensions, routes
+from tournaments.console.extensions import Link, Section
+from tournaments.console.pages import inline_download, page_of, render_page
+from tournaments.console.reach import actor_of
+from tournaments.streaming import stream
+
+_TITLE = "Completion codes"
+_ROWS_SHOWN = 300
+_TONES: dict[str, cells.Tone] = {
+    Verdict.VALID: "good",
+    Verdict.UNKNOWN: "bad",
+    Verdict.REPEATED: "warn",
+    Verdict.MALFORMED: "bad",
+}
+
+
+class CodeForm(forms.Form):
+    code = forms.CharField(
+        label="Completion code",
+        widget=forms.Textarea({"rows": 5, "class": "code", "spellcheck": "false"}),
+        help_text="As the participant pasted it. Spaces and line breaks do no harm.",
+    )
+
+    def __init__(self, data: Any, request: HttpRequest) -> None:
+        super().__init__(data)
+        self.actor = actor_of(request)
+
+    def clean_code(self) -> Seat:
+        try:
+            return lookup.find_seat(self.cleaned_data["code"], self.actor)
+        except (MalformedCode, lookup.UnknownCode) as error:
+            raise ValidationError(str(error)) from error
+
+
+class SheetForm(forms.Form):
+    file = forms.FileField(label="CSV file")
+    column = forms.CharField(
+        required=False,
+        help_text="The heading of the codes' column. Leave it empty to have it found.",
+    )
+
+    def check(self, request: HttpRequest) -> Report | None:
+        if not self.is_valid():
+            return None
+        # One byte over the limit is enough for the file to be refused.
+        data = self.cleaned_data["file"].read(tables.MAX_TABLE_BYTES + 1)
+        try:
+            return codecheck.check_csv(data, actor_of(request), self.cleaned_data["column"])
+        except tables.UnreadableTable as error:
+            self.add_error("file", str(error))
+            return None
+
+
+def codes(request: HttpRequest) -> HttpResponseBase:
+    sheet = SheetForm(request.POST, request.FILES) if request.method == "POST" else SheetForm()
+    if report := sheet.check(request):
+        return _report_page(request, report)
+    return _page(request, CodeForm(None, request), sheet)
+
+
+def look_up(request: HttpRequest) -> HttpResponseBase:
+    form = CodeForm(request.POST or request.GET or None, request)
+    if not form.is_valid():
+        return _page(request, form, SheetForm())
+    seat = form.cleaned_data["code"]
+    game = seat.game
+    if "download" in request.GET:
+        return stream(request, [lookup.game_with_task(seat)], "application/json", f"{game.pk}.json")
+    query = urlencode({"code": seat.completion_code.encode(), "download": 1})
+    return _page(
+        request,
+        form,
+        SheetForm(),
+        seat=seat,
+        game=cells.link_to(game),
+        task=cells.link_to(game.task),
+        challenge=cells.link_to(game.challenge),
+        ending=ending_badges(game),
+        score=score_text(game),
+        seat_links=[
+            Link("Download the game with its task", f"{reverse('admin:code_lookup')}?{query}"),
+            Link("Open the game", page_of(game), primary=True),
+        ],
+    )
+
+
+routes.add_page("codes/", codes, "codes")
+routes.add_page("codes/look-up/", look_up, "code_lookup")
+extensions.menu_page((Section.RESULTS, 20), _TITLE, "admin:codes")
+
+
+def _page(request: HttpRequest, form: CodeForm, sheet: SheetForm, **found: Any) -> HttpResponse:
+    lead = "A player gets a code when a game ends. It leads back to the game and the role."
+    template = "admin/games/codes/forms.html"
+    return render_page(request, template, _TITLE, lead=lead, form=form, sheet=sheet, **found)
+
+
+def _report_page(request: HttpRequest, report: Report) -> HttpResponse:
+    needing_attention_first = sorted(report.rows, key=lambda row: not row.hint)
+    return render_page(
+        request,
+        "admin/games/codes/report.html",
+        "Checked codes",
+        trail=[Link(_TITLE, reverse("admin:codes"))],
+        counts=report.counts,
+        download=inline_download(report.csv_chunks(), "text/csv"),
+        rows=[
+            (
+                row,
+                cells.badge(row.verdict.capitalize(), _TONES[row.verdict]),
+                cells.link_to(row.seat.game) if row.seat else "",
+            )
+            for row in needing_attention_first[:_ROWS_SHOWN]
+        ],
+        not_shown=max(0, len(report.rows) - _ROWS_SHOWN),
+    )

@@ -1,0 +1,103 @@
+"""Take the data away: tables of games, and whole challenges."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import Prefetch, QuerySet
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from games import downloads
+from games.models import Game
+from tasks.models import Challenge, Task
+from tournaments import blobs
+from tournaments.console import extensions, routes
+from tournaments.console.extensions import Link, Panel
+from tournaments.console.pages import csv_download, file_name, page_of
+from tournaments.models import Job
+from tournaments.streaming import stream
+
+# Each heading, and the column that fills it.
+_COLUMNS = {
+    "game_id": "pk",
+    "task_id": "task",
+    "task": "task__name",
+    "challenge_id": "challenge",
+    "challenge": "challenge__name",
+    "agent_service_id": "agent_service",
+    "agent_service": "agent_service__name",
+    "host": "host",
+    "purpose": "purpose",
+    "excluded": "excluded",
+    "status": "status",
+    "ending": "completion_type",
+    "started": "started",
+    "seconds": "duration_seconds",
+    "turns": "turns",
+    "events": "event_count",
+    "target_reached": "target_reached",
+    "score": "score",
+}
+
+
+def with_names(games: QuerySet[Game]) -> QuerySet[Game]:
+    tasks = Prefetch("task", Task.objects.brief())
+    return games.prefetch_related(tasks, "challenge", "agent_service")
+
+
+def games_csv(request: HttpRequest, games: QuerySet[Game], name: str) -> HttpResponseBase:
+    """One row a game, with a column for every score that any of them has."""
+    games = games.prefetch_related(None)
+    every_scores = games.order_by().values_list("scores", flat=True).iterator()
+    names = sorted({score for scores in every_scores for score in scores or {}})
+    rows = (
+        [*values, *((scores or {}).get(score) for score in names)]
+        for *values, scores in games.values_list(*_COLUMNS.values(), "scores").iterator()
+    )
+    return csv_download(request, name, [*_COLUMNS, *(f"score_{each}" for each in names)], rows)
+
+
+def download(request: HttpRequest, challenge: Challenge) -> HttpResponseBase:
+    chunks = downloads.challenge_chunks(challenge)
+    return stream(request, chunks, "application/json", file_name(challenge.name, "json"))
+
+
+def download_table(request: HttpRequest, challenge: Challenge) -> HttpResponseBase:
+    return games_csv(request, challenge.games.all(), f"{challenge.name} games")
+
+
+@require_POST
+def prepare(request: Any, challenge: Challenge) -> HttpResponseBase:
+    return redirect(page_of(downloads.start_saving(challenge, request.user)))
+
+
+def download_prepared(request: HttpRequest, challenge: Challenge) -> HttpResponseBase:
+    try:
+        chunks = blobs.read_chunks(blobs.CHALLENGEDATA, downloads.blob_name(challenge))
+    except FileNotFoundError as error:
+        raise Http404("No download has been prepared.") from error
+    return stream(request, chunks, "application/json", file_name(challenge.name, "json"))
+
+
+routes.add_object_page(Challenge, "download", download)
+routes.add_object_page(Challenge, "games_csv", download_table)
+routes.add_object_page(Challenge, "prepare_download", prepare)
+routes.add_object_page(Challenge, "prepared_download", download_prepared)
+
+
+@extensions.job_links(downloads.SAVE)
+def prepared_link(job: Job) -> Iterator[Link]:
+    if challenge := Challenge.objects.filter(pk=job.arguments["challenge_id"]).first():
+        yield Link("Download", page_of(challenge, "prepared_download"), primary=True)
+        yield Link("Back to the challenge", page_of(challenge))
+
+
+@extensions.object_panel(Challenge, 40)
+def data_panel(request: HttpRequest, challenge: Challenge) -> Panel:
+    links = [
+        Link("Games as CSV", page_of(challenge, "games_csv")),
+        Link("Prepare as a job", page_of(challenge, "prepare_download"), post=True),
+        Link("Download JSON", page_of(challenge, "download")),
+    ]
+    return Panel("Data", "admin/games/challenge/data.html", links=links)

@@ -1,0 +1,120 @@
+"""Filter and search the games."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.admin.options import IncorrectLookupParameters
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+
+from games.models import ENDINGS, Game, Settlement
+from greenlands.world.codes import CompletionCode, MalformedCode, parse_guid
+from tasks.models import Task
+from tournaments.console.fields import named
+from tournaments.console.reach import reachable
+
+_TASKS_OFFERED = 30
+_HEX = frozenset("0123456789abcdef")
+_SHORT_ID = 8
+# Up to this many chat matches are looked for once, instead of for the count and again for the page.
+_FEW_MATCHES = 500
+
+
+class _Choices(admin.SimpleListFilter):
+    """A filter whose every choice is a label and a condition."""
+
+    conditions: dict[str, tuple[str, Q]]
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(value, label) for value, (label, _) in self.conditions.items()]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Game]) -> QuerySet[Game]:
+        value = self.value()
+        if value is None:
+            return queryset
+        if value not in self.conditions:
+            raise IncorrectLookupParameters(value)
+        return queryset.filter(self.conditions[value][1])
+
+
+class EndingFilter(_Choices):
+    title = "ending"
+    parameter_name = "ending"
+    conditions = {
+        "running": ("Still running", Q(status__in=[Game.Status.WAITING, Game.Status.PLAYING])),
+        **{ending: (label, Q(completion_type=ending)) for ending, label in ENDINGS.items()},
+        "none": ("No ending", Q(completion_type="", status__in=Game.FINISHED)),
+    }
+
+
+class ScoreFilter(_Choices):
+    title = "score"
+    parameter_name = "scored"
+    conditions = {
+        "reached": ("Target reached", Q(target_reached=True)),
+        "missed": ("Target not reached", Q(target_reached=False)),
+        "high": ("1 or more", Q(score__gte=1)),
+        "middle": ("From 0.5, under 1", Q(score__gte=0.5, score__lt=1)),
+        "low": ("Over 0, under 0.5", Q(score__gt=0, score__lt=0.5)),
+        "zero": ("0 or less", Q(score__lte=0)),
+        "none": ("No score", Q(score=None)),
+    }
+
+
+class KindFilter(_Choices):
+    title = "kind"
+    parameter_name = "kind"
+    conditions = {
+        **{purpose.lower(): (purpose, Q(purpose=purpose)) for purpose in Game.Purpose.values},
+        "excluded": ("Excluded", Q(excluded=True)),
+        "here": ("Hosted here", Q(host=Game.Host.GREENLANDS)),
+        "outside": ("Minecraft or another host", Q(host=Game.Host.OUTSIDE)),
+    }
+
+
+class TaskFilter(admin.SimpleListFilter):
+    """There may be thousands, so it also takes a name or an id."""
+
+    title = "task"
+    parameter_name = "task"
+    template = "admin/games/game/task_filter.html"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        tasks = reachable(request, Task.objects.all())
+        offered = tasks.values_list("pk", "name")[:_TASKS_OFFERED]
+        choices = {str(task_id): name for task_id, name in offered}
+        value = self.value()
+        if value and value not in choices:
+            choices[value] = named(tasks, value).values_list("name", flat=True).first() or value
+        return list(choices.items())
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Game]) -> QuerySet[Game]:
+        value = self.value()
+        if not value:
+            return queryset
+        if task_id := parse_guid(value):
+            return queryset.filter(task=task_id)
+        return queryset.filter(task__in=Task.objects.filter(name__icontains=value.strip()))
+
+
+def search(games: QuerySet[Game], text: str) -> QuerySet[Game]:
+    """By a completion code, an id or its start, or words that were said."""
+    text = text.strip()
+    if not text:
+        return games
+    if game_id := parse_guid(text) or _game_of_code(text):
+        return games.filter(pk=game_id)
+    said = Settlement.objects.filter(chat__icontains=text).values_list("pk", flat=True)
+    few = list(said[: _FEW_MATCHES + 1])
+    found = Q(pk__in=few) if len(few) <= _FEW_MATCHES else Q(settlement__chat__icontains=text)
+    digits = text.lower().replace("-", "")
+    if _SHORT_ID <= len(digits) <= 32 and _HEX.issuperset(digits):
+        found |= Q(pk__range=(digits.ljust(32, "0"), digits.ljust(32, "f")))
+    return games.filter(found)
+
+
+def _game_of_code(text: str) -> Any:
+    try:
+        return CompletionCode.decode(text).game_id
+    except MalformedCode:
+        return None

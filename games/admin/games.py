@@ -1,0 +1,207 @@
+"""The list of games and a game's page."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import ProtectedError, QuerySet, RestrictedError
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+from django.urls import URLPattern
+from django.utils.html import format_html
+
+from games import archives, eventstore, lifecycle, resettling
+from games.admin import data, finding
+from games.binning import clock_time
+from games.models import ENDINGS, Game, Settlement
+from games.studies.admin.exclusions import exclude_games, include_games
+from greenlands.world.events import CompletionType
+from tournaments.console import cells, extensions
+from tournaments.console.actions import apply_to_each, ask_first
+from tournaments.console.extensions import Link, Panel, Section
+from tournaments.console.pages import page_of
+from tournaments.console.scoped import ReadOnlyTeamAdmin
+from tournaments.errors import refusal
+from tournaments.streaming import stream
+
+_DELETED_AT_ONCE = 500
+_TONES: dict[str, cells.Tone] = {CompletionType.SUCCESS: "good", CompletionType.FAIL: "bad"}
+
+
+@admin.register(Game)
+class GameAdmin(ReadOnlyTeamAdmin):
+    menu = (Section.RESULTS, 10)
+    description = "Every game, from the browser or from Minecraft. Open one to replay it."
+    list_display = ["short_id", "played", "agent_service", "ending", "result", "length", "began"]
+    list_filter = [
+        "tournament",
+        "challenge",
+        finding.TaskFilter,
+        "agent_service",
+        finding.EndingFilter,
+        finding.ScoreFilter,
+        finding.KindFilter,
+    ]
+    # Not joins, which the database would make for every game that it sorts.
+    list_select_related = ()
+    search_fields = ["id"]
+    search_help_text = "Id, completion code or chat"
+    actions = ["download_csv", "settle_again", exclude_games, include_games, "delete"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Game]:
+        return data.with_names(super().get_queryset(request))
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
+        return finding.search(queryset, search_term), False
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        return []
+
+    def pages(self) -> list[URLPattern]:
+        return [
+            self.page("csv", self.listed_as_csv),
+            self.object_page("events", self.events),
+            self.object_button("settle", self.settle_one),
+        ]
+
+    def listed_as_csv(self, request: HttpRequest) -> HttpResponseBase:
+        try:
+            listed = self.get_changelist_instance(request).queryset
+        except admin.options.IncorrectLookupParameters:
+            return redirect("admin:games_game_changelist")
+        return data.games_csv(request, listed, "games")
+
+    def events(self, request: HttpRequest, game: Game) -> HttpResponseBase:
+        archive = archives.render(game.pk, eventstore.bodies(game.pk))
+        return stream(request, [archive], "application/json", f"{game.pk}.json")
+
+    def settle_one(self, request: Any, game: Game) -> HttpResponseBase:
+        games = Game.objects.filter(pk=game.pk)
+        return redirect(page_of(resettling.start(games, game.tournament.team, request.user)))
+
+    @admin.action(description="Download as CSV")
+    def download_csv(self, request: HttpRequest, games: QuerySet[Game]) -> HttpResponseBase:
+        return data.games_csv(request, games, "games")
+
+    @admin.action(description="Settle again")
+    def settle_again(self, request: Any, games: QuerySet[Game]) -> HttpResponseBase:
+        return redirect(page_of(resettling.start(games, None, request.user)))
+
+    @admin.action(description="Delete")
+    def delete(self, request: HttpRequest, games: QuerySet[Game]) -> HttpResponseBase | None:
+        count = games.count()
+        if count > _DELETED_AT_ONCE:
+            self.message_user(
+                request, f"Delete at most {_DELETED_AT_ONCE} games at a time.", "error"
+            )
+            return None
+        text = (
+            "Their events and archives go too, and their completion codes stop working. "
+            "This cannot be undone; excluding a game from the results can."
+        )
+        if page := ask_first(request, f"Delete {cells.counted(count, 'game')}?", text, "Delete"):
+            return page
+        apply_to_each(request, games, _delete, "Deleted")
+        return None
+
+    @admin.display(description="game")
+    def short_id(self, game: Game) -> str:
+        return format_html("<code>{}</code>", str(game.pk)[:8])
+
+    @admin.display(description="task and challenge")
+    def played(self, game: Game) -> str:
+        return format_html("{}<small>{}</small>", game.task, game.challenge or "No challenge")
+
+    @admin.display(ordering="completion_type")
+    def ending(self, game: Game) -> str:
+        return ending_badges(game)
+
+    @admin.display(description="score", ordering="score")
+    def result(self, game: Game) -> str | None:
+        return score_text(game)
+
+    @admin.display(ordering="duration_seconds")
+    def length(self, game: Game) -> str | None:
+        return None if game.duration_seconds is None else clock_time(game.duration_seconds)
+
+    @admin.display(description="added", ordering="created")
+    def began(self, game: Game) -> str | None:
+        return cells.ago(game.created)
+
+
+def ending_badges(game: Game) -> str:
+    if not game.is_finished:
+        ending = cells.badge(game.status, "info")
+    elif game.completion_type:
+        ending = cells.badge(
+            ENDINGS[game.completion_type], _TONES.get(game.completion_type, "warn")
+        )
+    else:
+        ending = cells.badge(game.status)
+    if game.excluded or game.purpose != Game.Purpose.REAL:
+        return format_html(
+            "{} {}", ending, cells.badge("Excluded" if game.excluded else game.purpose)
+        )
+    return ending
+
+
+def score_text(game: Game) -> str | None:
+    if game.score is None:
+        return None
+    if not game.target_reached:
+        return f"{game.score:,.2f}"
+    ticked = '{0} <span class="tick" role="img" aria-label="{1}" title="{1}">✓</span>'
+    return format_html(ticked, f"{game.score:,.2f}", "Target reached")
+
+
+@extensions.list_links(Game)
+def game_list_links(request: HttpRequest) -> Iterator[Link]:
+    yield Link("Download CSV", f"csv/?{request.GET.urlencode()}")
+
+
+@extensions.object_links(Game, 60)
+def game_links(request: HttpRequest, game: Game) -> Iterator[Link]:
+    yield Link("Download events", page_of(game, "events"))
+    if game.is_finished:
+        yield Link("Settle again", page_of(game, "settle"), post=True)
+
+
+@extensions.object_panel(Game, 10)
+def headline(request: HttpRequest, game: Game) -> Panel:
+    context = {
+        "game": game,
+        "ending": ending_badges(game),
+        "task": cells.link_to(game.task),
+        "challenge": cells.link_to(game.challenge),
+    }
+    return Panel("", "admin/games/game/headline.html", context)
+
+
+@extensions.object_panel(Game, 40)
+def details(request: HttpRequest, game: Game) -> Panel:
+    seats = game.seats.select_related("role", "agent_service").order_by("role__position")
+    settled = Settlement.objects.filter(game=game).only("stop_reason").first()
+    context = {
+        "game": game,
+        "identifier": cells.copyable(game.pk),
+        "tournament": cells.link_to(game.tournament),
+        "length": None if game.duration_seconds is None else clock_time(game.duration_seconds),
+        "stop_reason": settled.stop_reason if settled else "",
+        "scores": sorted(each for each in (game.scores or {}).items() if each[1] is not None),
+        "seats": [
+            (seat, cells.link_to(seat.agent_service), cells.copyable(seat.completion_code.encode()))
+            for seat in seats
+        ],
+    }
+    return Panel("", "admin/games/game/details.html", context)
+
+
+def _delete(game: Game) -> None:
+    if not game.is_finished:
+        raise refusal("status", "It is still running. Stop it first.")
+    try:
+        lifecycle.delete(game)
+    except (ProtectedError, RestrictedError) as error:
+        raise refusal("id", "A study's records depend on it. Exclude it instead.") from error
+    # It has no history to write to now.
+    game.pk = None

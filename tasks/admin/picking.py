@@ -1,0 +1,63 @@
+"""Choose among a tournament's published tasks, be they six or six thousand."""
+
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, JsonResponse
+from django.template.loader import render_to_string
+
+from tasks.models import Task
+from tournaments.console.pages import url_of
+from tournaments.console.reach import reachable_or_404
+from tournaments.models import Tournament
+
+# The session key under which the task list hands its selection to the challenge form.
+CHOSEN = "chosen_tasks"
+
+
+class TaskPicker(forms.Widget):
+    """Its value is one field of ids with commas between, so its size meets no limit on fields."""
+
+    # Without one, the picker follows the form's `tournament` field.
+    tournament_id: UUID | None = None
+
+    class Media:
+        js = ["tasks/picker.js"]
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> Any:
+        context = {
+            "name": name,
+            "value": value or "",
+            "id": (attrs or {}).get("id"),
+            "tournament_id": self.tournament_id or "",
+            "url": url_of(Task, "choices"),
+        }
+        return render_to_string("admin/tasks/challenge/picker.html", context)
+
+
+class TasksField(forms.CharField):
+    widget = TaskPicker
+    default_error_messages = {"required": "Choose one or more tasks."}
+
+    def clean(self, value: Any) -> set[UUID]:
+        text = super().clean(value)
+        try:
+            return {UUID(part) for part in text.split(",")}
+        except ValueError as error:
+            raise ValidationError("These are not task ids.") from error
+
+
+def chosen_tasks(tournament: Tournament, task_ids: set[UUID]) -> list[Task]:
+    tasks = Task.objects.filter(tournament=tournament).only("tournament", "name", "state")
+    found = tasks.in_bulk(task_ids)
+    if len(found) < len(task_ids):
+        raise ValidationError({"task_ids": "Some of these tasks are not in this tournament."})
+    return list(found.values())
+
+
+def choices(request: HttpRequest) -> JsonResponse:
+    tournament = reachable_or_404(request, Tournament.objects.all(), request.GET.get("tournament"))
+    tasks = Task.objects.published().filter(tournament=tournament)
+    return JsonResponse({"tasks": list(tasks.values_list("pk", "name"))})

@@ -1,0 +1,121 @@
+"""Uploaded task files, kept while a researcher looks at the preview and maps roles."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from typing import Any
+from uuid import uuid4
+
+import msgspec
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from tasks.importing import plan, sources
+from tournaments import blobs, owed
+from tournaments.models import Job, Tournament
+
+PREVIEW = "tasks.preview_upload"
+IMPORT = "tasks.import_upload"
+
+MAX_UPLOAD_BYTES = 256 * 1024 * 1024
+KEPT_FOR = timedelta(days=7)
+
+_FINDINGS_KEPT = 20
+_ALREADY_THERE = "The tournament already has this task."
+
+
+def keep(files: Sequence[tuple[str, bytes]]) -> str:
+    name = f"uploads/{uuid4()}"
+    blobs.write(blobs.CHALLENGEDATA, name, msgspec.msgpack.encode(files))
+    return name
+
+
+def start_preview(
+    tournament: Tournament, user: User, blob: str, publish: bool, role_map: Mapping[str, str]
+) -> Job:
+    return owed.start_action(
+        PREVIEW,
+        f"Check tasks for {tournament}",
+        team=tournament.team,
+        user=user,
+        tournament_id=str(tournament.pk),
+        blob=blob,
+        publish=publish,
+        role_map=dict(role_map),
+    )
+
+
+def start_import(preview: Job, tournament: Tournament, user: User) -> Job:
+    title = f"Import tasks into {tournament}"
+    return owed.start_action(IMPORT, title, team=tournament.team, user=user, **preview.arguments)
+
+
+def preview(run: owed.Run) -> dict[str, Any]:
+    planned = _plan(run)
+    counts = Counter(entry.verdict.value for entry in planned.entries)
+    return {
+        "summary": f"{counts[plan.Verdict.ADD]:,} of {len(planned.entries):,} can be imported.",
+        "counts": counts,
+        "unknown_roles": [_storable(name) for name in planned.unknown_roles],
+        "entries": [_described(entry) for entry in planned.entries],
+    }
+
+
+def carry_out(run: owed.Run) -> dict[str, Any]:
+    planned = _plan(run)
+    added = plan.carry_out(planned, run.progress)
+    skipped = [
+        {
+            "item": _storable(entry.source),
+            "reason": _storable(" ".join(map(str, entry.problems[:_FINDINGS_KEPT])))
+            or _ALREADY_THERE,
+        }
+        for entry in planned.entries
+        if entry.verdict is not plan.Verdict.ADD
+    ]
+    return {"summary": f"Imported {len(added):,} of {len(planned.entries):,}.", "skipped": skipped}
+
+
+def discard_old() -> None:
+    for job in Job.objects.filter(kind=PREVIEW, created__lt=timezone.now() - KEPT_FOR):
+        blobs.delete(blobs.CHALLENGEDATA, job.arguments["blob"])
+        job.delete()
+
+
+def _plan(run: owed.Run) -> plan.Plan:
+    arguments = run.arguments
+    try:
+        tournament = Tournament.objects.get(pk=arguments["tournament_id"])
+        packed = blobs.read(blobs.CHALLENGEDATA, arguments["blob"])
+    except Tournament.DoesNotExist as error:
+        raise owed.GiveUp("The tournament has been deleted.") from error
+    except FileNotFoundError as error:
+        raise owed.GiveUp("The upload is no longer kept. Upload the files again.") from error
+    items = sources.read_uploads(msgspec.msgpack.decode(packed))
+
+    def one_by_one() -> Any:
+        for done, item in enumerate(items, start=1):
+            yield item
+            run.progress(done, len(items))
+
+    return plan.preview(tournament, one_by_one(), arguments["publish"], arguments["role_map"])
+
+
+def _described(entry: plan.Entry) -> dict[str, Any]:
+    findings = [("problem", each) for each in entry.problems]
+    findings += [("warning", each) for each in entry.warnings]
+    return {
+        "source": _storable(entry.source),
+        "name": _storable(entry.name),
+        "verdict": entry.verdict.value,
+        "findings": [
+            {"kind": kind, "field": _storable(each.field), "message": _storable(each.message)}
+            for kind, each in findings[:_FINDINGS_KEPT]
+        ],
+        "more": max(0, len(findings) - _FINDINGS_KEPT),
+    }
+
+
+def _storable(text: str) -> str:
+    """Findings quote the file, which may hold what a database refuses."""
+    return text[:1000].replace("\x00", "\ufffd").encode(errors="replace").decode()

@@ -1,0 +1,126 @@
+"""API keys for scripts and for the Minecraft plugin."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern
+
+from tournaments import keys, links
+from tournaments.console import cells, extensions
+from tournaments.console.actions import apply_to_each
+from tournaments.console.extensions import Link, Section
+from tournaments.console.pages import page_of, render_page, url_of
+from tournaments.console.reach import actor_of, reachable
+from tournaments.console.scoped import ReadOnlyTeamAdmin
+from tournaments.errors import refusal
+from tournaments.models import ApiKey, Team
+
+
+class KeyForm(forms.ModelForm):  # type: ignore[type-arg]
+    scope = forms.ChoiceField(
+        label="May do",
+        widget=forms.RadioSelect,
+        initial=ApiKey.Scope.STAFF,
+        choices=[
+            (ApiKey.Scope.STAFF, "Everything that you may do"),
+            (ApiKey.Scope.PLUGIN, "Only what the Minecraft plugin needs"),
+        ],
+    )
+    team = forms.ModelChoiceField(
+        Team.objects.none(), required=False, label="Reaches", empty_label="All of your teams"
+    )
+
+    class Meta:
+        model = ApiKey
+        fields = ["name", "scope", "team"]
+        help_texts = {"name": "What it is for, so that you know which one to revoke."}
+
+
+@admin.register(ApiKey)
+class ApiKeyAdmin(ReadOnlyTeamAdmin):
+    menu = (Section.ACCESS, 20)
+    description = "For scripts and the Minecraft plugin. A key acts as the person who made it."
+    list_display = ["name", "begins_with", "scope", "user", "team", "used", "status"]
+    list_filter = ["scope"]
+    list_select_related = ["user", "team"]
+    search_fields = ["name", "prefix"]
+    fields = ["name", "begins_with", "scope", "user", "team", "used", "status"]
+    actions = ["revoke"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[ApiKey]:
+        rows = super().get_queryset(request)
+        if actor_of(request).team_ids is not None:
+            rows |= ApiKey.objects.filter(user=request.user.pk)
+        return rows.exclude(scope=ApiKey.Scope.AGENT)
+
+    def pages(self) -> list[URLPattern]:
+        return [self.page("new", self.new), self.object_button("revoke", self.revoke_one)]
+
+    def new(self, request: Any) -> HttpResponse:
+        form: Any = KeyForm(request.POST or None, instance=ApiKey(user=request.user))
+        form.fields["team"].queryset = reachable(request, Team.objects.all())
+        if not form.is_valid():
+            template = "admin/console/form_page.html"
+            return render_page(
+                request, template, "Make an API key", under=ApiKey, form=form, submit="Make key"
+            )
+        secret = keys.issue(form.instance)
+        self.log_addition(request, form.instance, "Made.")
+        address = links.absolute("/api/v1/tournaments", request)
+        return show_secret(
+            request, form.instance, secret, f"curl -H 'x-api-key: {secret}' {address}"
+        )
+
+    def revoke_one(self, request: HttpRequest, key: ApiKey) -> None:
+        self.revoke(request, [key])
+
+    @admin.action(description="Revoke")
+    def revoke(self, request: HttpRequest, rows: Any) -> None:
+        apply_to_each(request, rows, revoke_key, "Revoked")
+
+    @admin.display()
+    def begins_with(self, key: ApiKey) -> str:
+        return f"{key.prefix}…"
+
+    @admin.display(description="last used", ordering="last_used")
+    def used(self, key: ApiKey) -> str:
+        return cells.ago(key.last_used) or "Never"
+
+    @admin.display()
+    def status(self, key: ApiKey) -> str:
+        return cells.badge("Revoked", "bad") if key.revoked else cells.badge("Active", "good")
+
+
+def revoke_key(key: ApiKey) -> None:
+    if not keys.revoke(ApiKey.objects.filter(pk=key.pk)):
+        raise refusal("revoked", "It was already revoked.")
+
+
+def show_secret(request: HttpRequest, owner: Any, secret: str, example: str) -> HttpResponse:
+    """The secret is in this one response, and never in a session, a message or an address."""
+    return render_page(
+        request,
+        "admin/tournaments/secret.html",
+        "Copy your key now",
+        under=owner,
+        secret=cells.copyable(secret),
+        example=example,
+        back=page_of(owner),
+    )
+
+
+@extensions.list_links(ApiKey)
+def key_list_links(request: HttpRequest) -> Iterator[Link]:
+    yield Link("API reference", "/api/v1/docs")
+    yield Link("Make a key", url_of(ApiKey, "new"), primary=True)
+
+
+@extensions.object_links(ApiKey)
+def key_links(request: HttpRequest, key: ApiKey) -> Iterator[Link]:
+    if key.revoked is None:
+        question = "Revoke this key? Whatever uses it stops working."
+        yield Link("Revoke", page_of(key, "revoke"), post=True, confirm=question)

@@ -1,0 +1,68 @@
+"""The roles on a tournament's page."""
+
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest
+
+from tournaments.console.scoped import TeamStackedInline
+from tournaments.models import Role, Tournament
+
+_WORDING = ("name", "description")
+
+
+def has_frozen_rules(tournament: Tournament) -> bool:
+    """Published tasks were checked against the roles, and games are replayed by them."""
+    return tournament.tasks.published().exists() or tournament.games.exists()  # type: ignore[attr-defined]
+
+
+class RoleFormSet(forms.BaseInlineFormSet):  # type: ignore[type-arg]
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.is_frozen = has_frozen_rules(self.instance)
+
+    def add_fields(self, form: Any, index: int | None) -> None:
+        super().add_fields(form, index)
+        form.fields["description"].widget.attrs["rows"] = 2
+        if index is None:
+            form.initial["position"] = len(self.get_queryset())
+        for name in form.base_fields:
+            form.fields[name].disabled = self.is_frozen and name not in _WORDING
+
+    def clean(self) -> None:
+        super().clean()
+        if any(self.errors):
+            return
+        roles = [form.cleaned_data for form in self.forms if form.cleaned_data]
+        names = [role["name"].casefold() for role in roles if not role.get("DELETE")]
+        if not names:
+            raise ValidationError("A tournament needs at least one role.")
+        if len(set(names)) < len(names):
+            raise ValidationError("Give each role its own name, since task files refer to them.")
+
+
+class RoleInline(TeamStackedInline):
+    model = Role
+    formset = RoleFormSet
+    template = "admin/tournaments/tournament/roles.html"
+    fields = [
+        "name",
+        "description",
+        "position",
+        "game_mode",
+        "can_see_target_game_state",
+        "can_be_seen_by_other_players",
+        "can_send_text_message",
+        "can_place_blocks",
+        "can_remove_blocks",
+        "can_toggle_flight",
+        "can_evaluate",
+        "can_role_be_played_multiple_times",
+    ]
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return obj is not None and not has_frozen_rules(obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.has_add_permission(request, obj)

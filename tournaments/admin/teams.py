@@ -1,0 +1,154 @@
+"""Teams, their members, and requests to join them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern
+
+from tournaments import links, teams
+from tournaments.console import cells, extensions
+from tournaments.console.actions import apply_to_each, note_in_history, show_refusal
+from tournaments.console.counting import PageCounts
+from tournaments.console.extensions import Alert, Link, Panel, Section
+from tournaments.console.fields import NameOrIdField
+from tournaments.console.pages import render_page, url_of
+from tournaments.console.reach import actor_of, reachable
+from tournaments.console.scoped import ReadOnlyTeamAdmin, TeamAdmin
+from tournaments.errors import refusal
+from tournaments.models import ApiKey, Job, JoinRequest, Team, Tournament
+
+
+class JoinForm(forms.Form):
+    team = NameOrIdField(Team.objects.all(), help_text="Its name or id. Any member can let you in.")
+
+
+@admin.register(Team)
+class TeamsAdmin(TeamAdmin):
+    menu = (Section.ACCESS, 10)
+    description = "A team's members see and change everything that it owns, and nobody else does."
+    list_display = ["name", "member_names", "tournament_count"]
+    search_fields = ["name"]
+    deletes_along = [ApiKey, Job, JoinRequest]
+    page_counts = {"tournament_count": PageCounts(Tournament.objects.all(), "team")}
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Team]:
+        return super().get_queryset(request).prefetch_related("members")
+
+    def get_fields(self, request: Any, obj: Team | None = None) -> list[Any]:
+        return ["name", "members"] if request.user.is_superuser else ["name"]
+
+    def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        return db_field.formfield(widget=forms.CheckboxSelectMultiple)
+
+    def save_related(self, request: Any, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        if not change and not form.instance.members.exists():
+            form.instance.members.add(request.user)
+
+    def pages(self) -> list[URLPattern]:
+        return [self.page("join", self.ask_to_join), self.object_button("remove", self.remove)]
+
+    def ask_to_join(self, request: Any) -> HttpResponse:
+        form = JoinForm(request.POST or None, initial={"team": request.GET.get("team")})
+        if form.is_valid():
+            team = form.cleaned_data["team"]
+            try:
+                teams.ask_to_join(team, request.user)
+            except ValidationError as error:
+                show_refusal(form, error)
+            else:
+                messages.success(request, f"You have asked to join {team}.")
+                return redirect(url_of(Team, "join"))
+        return render_page(
+            request,
+            "admin/tournaments/team/join.html",
+            "Join a team",
+            under=Team,
+            form=form,
+            submit="Ask to join",
+            waiting=request.user.join_requests.select_related("team"),
+        )
+
+    def remove(self, request: HttpRequest, team: Team) -> HttpResponse | None:
+        members = {str(member.pk): member for member in team.members.all()}
+        member = members.get(request.POST.get("member", ""))
+        if member is None:
+            raise refusal("member", "They are not a member of this team.")
+        teams.leave(team, member)
+        note_in_history(request, [team], f"Removed {member}.")
+        messages.success(request, f"{member} is no longer in {team}.")
+        return redirect(url_of(Team, "changelist")) if member == request.user else None
+
+    @admin.display(description="members")
+    def member_names(self, team: Team) -> str:
+        return ", ".join(sorted(member.username for member in team.members.all()))
+
+    @admin.display(description="tournaments")
+    def tournament_count(self, team: Any) -> int:
+        return int(team.tournament_count)
+
+
+@admin.register(JoinRequest)
+class JoinRequestAdmin(ReadOnlyTeamAdmin):
+    description = "People who have asked to join one of your teams."
+    list_display = ["user", "team", "asked"]
+    list_display_links = None
+    list_select_related = ["user", "team"]
+    fields = ["user", "team"]
+    actions = ["approve", "reject"]
+
+    def pages(self) -> list[URLPattern]:
+        return [self.object_button("answer", self.answer)]
+
+    def answer(self, request: HttpRequest, asking: JoinRequest) -> HttpResponse:
+        if "approve" in request.POST:
+            self.approve(request, [asking])
+        else:
+            self.reject(request, [asking])
+        return redirect("admin:tournaments_team_change", asking.team_id)
+
+    @admin.action(description="Approve")
+    def approve(self, request: HttpRequest, requests: Any) -> None:
+        for asking in apply_to_each(request, requests, teams.approve, "Approved"):
+            note_in_history(request, [asking.team], f"Let {asking.user} in.")
+
+    @admin.action(description="Reject")
+    def reject(self, request: HttpRequest, requests: Any) -> None:
+        apply_to_each(request, requests, teams.reject, "Rejected")
+
+    @admin.display(ordering="created")
+    def asked(self, asking: JoinRequest) -> str | None:
+        return cells.ago(asking.created)
+
+
+@extensions.list_links(Team)
+def team_list_links(request: HttpRequest) -> Iterator[Link]:
+    yield Link("Join requests", url_of(JoinRequest, "changelist"))
+    yield Link("Join a team", url_of(Team, "join"))
+
+
+@extensions.object_panel(Team, 10)
+def members(request: HttpRequest, team: Team) -> Panel:
+    context = {
+        "team": team,
+        "members": User.objects.filter(teams=team).order_by("username"),
+        "asking": team.join_requests.select_related("user"),
+        "invitation": cells.copyable(links.absolute(url_of(Team, "join", team=team.pk), request)),
+    }
+    return Panel("Members", "admin/tournaments/team/members.html", context)
+
+
+@extensions.home_warning
+def membership(request: HttpRequest) -> Iterator[Alert]:
+    if actor_of(request).team_ids == frozenset():
+        yield Alert("You are in no team yet. Make one, or join one.", url_of(Team, "changelist"))
+    if waiting := reachable(request, JoinRequest.objects.all()).count():
+        text = f"{cells.counted(waiting, 'person has', 'people have')} asked to join your team."
+        yield Alert(text, url_of(JoinRequest, "changelist"))

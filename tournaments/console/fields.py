@@ -1,0 +1,39 @@
+"""Form fields that the admin's own pages share."""
+
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+
+from greenlands.world.codes import parse_guid
+
+
+class NameOrIdField(forms.ModelChoiceField):  # type: ignore[type-arg]
+    """For rows too many to list, or that should not be listed."""
+
+    widget = forms.TextInput
+
+    def to_python(self, value: Any) -> Any:
+        if value in self.empty_values:
+            return None
+        text = str(value).strip()
+        self.validate_no_null_characters(text)
+        found = list(named(self.queryset, text)[:2])  # type: ignore[arg-type]
+        if len(found) > 1:
+            raise ValidationError("Several have this name. Give the id instead.")
+        if not found:
+            raise ValidationError("Nothing has this name or id.")
+        return found[0]
+
+
+def named(rows: QuerySet[Any], name_or_id: str) -> QuerySet[Any]:
+    guid = parse_guid(name_or_id)
+    return rows.filter(pk=guid) if guid else rows.filter(name__iexact=name_or_id)
+
+
+def choose_the_only(field: Any) -> None:
+    """Spare the user a choice that has one answer."""
+    options = field.queryset.values_list("pk", flat=True)[:2]
+    if len(options) == 1:
+        field.initial = options[0]
