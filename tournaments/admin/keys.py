@@ -24,7 +24,6 @@ class KeyForm(forms.ModelForm):  # type: ignore[type-arg]
     scope = forms.ChoiceField(
         label="May do",
         widget=forms.RadioSelect,
-        initial=ApiKey.Scope.STAFF,
         choices=[
             (ApiKey.Scope.STAFF, "Everything that you may do"),
             (ApiKey.Scope.PLUGIN, "Only what the Minecraft plugin needs"),
@@ -61,7 +60,8 @@ class ApiKeyAdmin(ReadOnlyTeamAdmin):
         return [self.page("new", self.new), self.object_button("revoke", self.revoke_one)]
 
     def new(self, request: Any) -> HttpResponse:
-        form: Any = KeyForm(request.POST or None, instance=ApiKey(user=request.user))
+        key = ApiKey(user=request.user, scope=ApiKey.Scope.STAFF)
+        form: Any = KeyForm(request.POST or None, instance=key)
         form.fields["team"].queryset = reachable(request, Team.objects.all())
         if not form.is_valid():
             template = "admin/console/form_page.html"

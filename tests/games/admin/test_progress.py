@@ -1,0 +1,86 @@
+import json
+
+import pytest
+
+from games import tally
+from games.models import Game, Tally
+from tests.support import building
+from tests.support.console import Researcher, table
+from tests.support.documents import BLUE
+from tournaments import owed
+from tournaments.console.pages import page_of
+
+
+@pytest.fixture
+def challenge(task):
+    """Three games on one task, none that counts on the other, and a goal of two."""
+    wall = building.task(task.tournament, "Wall")
+    made = building.agent_challenge(building.human_challenge(task, wall), games_per_task=2)
+    good, bad = building.agent_service(made, "Good"), building.agent_service(made, "@Bad")
+    building.played_game(task, made, good)
+    building.played_game(task, made, good, built={(0, 1, 0): BLUE})
+    building.played_game(task, made, bad, built={}, ending="ABORT_MAX_TURN")
+    Game.objects.filter(pk=building.played_game(wall, made, bad).pk).update(excluded=True)
+    return made
+
+
+def test_a_challenges_figures(challenge):
+    figures = tally.count(challenge)
+
+    assert (figures.overall.games, figures.overall.completed, figures.overall.reached) == (3, 2, 1)
+    assert (figures.tasks, figures.tasks_at_goal, figures.games_towards_goal) == (2, 1, 2)
+    assert figures.furthest_behind == [
+        (challenge.playable_tasks().get(name="Wall").pk, tally.Summary())
+    ]
+    assert (figures.period, figures.over_time) == ("hour", [("2023-11-14 22:00", 3)])
+    assert {label: n for label, n in figures.endings if n} == {
+        "Ended as a success": 2,
+        "Out of turns": 1,
+    }
+    assert {label: n for label, n in figures.durations if n} == {"0:07": 1, "0:08": 1, "0:09": 1}
+
+
+def test_the_page_draws_four_plots_and_every_table_downloads(researcher, challenge):
+    client = Researcher(researcher)
+    good = challenge.agent_services.get(name="Good")
+
+    def column_pairs(view, first, second, **query):
+        rows = table(client.get(page_of(challenge, view, **query)))
+        return [(row[first], row[second]) for row in rows]
+
+    assert client.get(page_of(challenge)).text.count('<svg class="plot"') == 4
+    assert column_pairs("tasks", "task", "games", csv=1) == [("Tower", "3"), ("Wall", "0")]
+    assert column_pairs("tasks", "task", "games", csv=1, agent=good.pk)[0] == ("Tower", "2")
+    assert sorted(column_pairs("agents_csv", "agent", "games")) == [("'@Bad", "1"), ("Good", "2")]
+    scores = column_pairs("plot_csv", "from_score", "games", of="scores")
+    assert (len(scores), scores[0], scores[-1]) == (11, ("0.0", "1"), ("1.0", "1"))
+    assert len(column_pairs("games_csv", "game_id", "excluded")) == 4
+    assert "2 of 2" in client.get(page_of(challenge, "tasks", agent=good.pk)).text
+
+
+def test_a_large_challenge_shows_its_last_count_while_a_job_counts_again(challenge, monkeypatch):
+    monkeypatch.setattr(tally, "COUNTED_AT_ONCE", 2)
+
+    assert tally.latest(challenge) == tally.Latest(None, None, is_recounting=True)
+    owed.run_due()
+    first = tally.latest(challenge)
+    assert (first.figures, first.is_recounting) == (tally.count(challenge), False)
+
+    Game.objects.update(excluded=False)
+    Tally.objects.update(counted=first.counted - tally.FRESH_FOR)
+    stale = tally.latest(challenge)
+    assert (stale.figures.overall.games, stale.is_recounting) == (3, True)
+    owed.run_due()
+    assert tally.latest(challenge).figures.overall.games == 4
+
+
+def test_a_challenge_downloads_at_once_or_through_a_job(researcher, challenge):
+    client = Researcher(researcher)
+
+    direct = json.loads(client.get(page_of(challenge, "download")).getvalue())
+    job_page = client.post(page_of(challenge, "prepare_download")).url
+    owed.run_due()
+    prepared = client.get(client.get(job_page).context["next_links"][0].url).getvalue()
+
+    assert [len(task["games"]) for task in direct["tournaments"][0]["tasks"]] == [3]
+    assert json.loads(prepared) == direct
