@@ -1,3 +1,3 @@
-from games.live.admin import links, lobby, viewing
+from games.live.admin import doom, links, lobby, viewing
 
-__all__ = ["links", "lobby", "viewing"]
+__all__ = ["doom", "links", "lobby", "viewing"]

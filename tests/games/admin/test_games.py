@@ -11,7 +11,7 @@ from tests.support import building
 from tests.support.console import Researcher, said, table
 from tests.support.documents import BLUE
 from tournaments import owed
-from tournaments.console.pages import page_of, url_of
+from tournaments.console.pages import url_of
 
 
 @pytest.fixture
