@@ -11,7 +11,7 @@ from django.test.utils import CaptureQueriesContext
 from tests.support import building
 from tests.support.console import Researcher, addresses, furnish
 from tournaments.console.pages import url_of
-from tournaments.models import Team
+from tournaments.models import Job, Team
 
 MOST_QUERIES = 45
 MARKUP = "<i>Zebra</i>"
@@ -31,7 +31,7 @@ def fetch(client, url):
 
 
 def expected_statuses(name):
-    """Some pages are only for rows of a kind that `furnish` does not make. A button wants a POST."""
+    """Some pages are only for rows that `furnish` does not make. A button wants a POST."""
     if name.endswith("_changelist") or "_change " in name:
         return {200}
     if any(word in name for word in ("_doom_", "prepared_download", "autocomplete")):
@@ -97,6 +97,9 @@ def test_another_teams_staff_see_nothing_and_change_nothing(furnished, researche
             found = rival.get("/admin/autocomplete/", query | {"field_name": field.name})
             assert b"Zebra" not in found.content, field
 
+    for job in Job.objects.filter(requested_by__username="rival"):
+        assert not any(job.arguments.values())
+        job.delete()
     assert everything_stored() == stored
 
 
