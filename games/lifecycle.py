@@ -9,13 +9,11 @@ from django.db.models import F
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from games import settlement
+from games import archives, settlement
 from games.models import Game, RejectedEvent
 from greenlands.world.events import CompletionType
 from tasks.models import Challenge, Task
 from tournaments import owed
-
-DELETE_ARCHIVE = "games.delete_archive"
 
 
 def create(task: Task, challenge: Challenge | None = None, **fields: Any) -> Game:
@@ -65,6 +63,6 @@ def delete(game: Game) -> None:
     """Delete a game with its events, its rejected events and its archive."""
     stored = Game.objects.select_for_update().get(pk=game.pk)
     if stored.archive_name:
-        owed.owe(DELETE_ARCHIVE, stored.archive_name, team=stored.tournament.team)
+        owed.owe(archives.DELETE, stored.archive_name, team=stored.tournament.team)
     RejectedEvent.objects.filter(game_id=stored.pk).delete()
     stored.delete()

@@ -12,7 +12,20 @@ from django.core.management import call_command, execute_from_command_line
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
-_NEED_NO_TABLES = {"check", "help", "makemigrations", "migrate", "showmigrations", "version"}
+from greenlands.redaction import redact
+
+_NEED_NO_TABLES = {
+    "check",
+    "help",
+    "makemigrations",
+    "migrate",
+    "showmigrations",
+    "version",
+    "local_hub",
+    "move_to_production",
+    "rank_votes",
+    "verify_dataset",
+}
 
 
 def main() -> None:
@@ -20,15 +33,13 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "greenlands.settings")
     try:
         django.setup()
-        if _needs_tables(sys.argv[1:]) and connection.vendor == "sqlite":
-            _migrate_embedded_database()
+        if _needs_tables(sys.argv[1:]):
+            _prepare_tables()
         execute_from_command_line(sys.argv)
-    except ImproperlyConfigured as error:
-        sys.exit(f"greenlands: {error}")
     except OperationalError as error:
-        sys.exit(f"greenlands: the database cannot be used: {error}")
-    except OSError as error:
-        sys.exit(f"greenlands: {error}")
+        sys.exit(f"greenlands: the database cannot be used: {redact(str(error))}")
+    except (ImproperlyConfigured, OSError) as error:
+        sys.exit(f"greenlands: {redact(str(error))}")
 
 
 def _refuse_shared_environment() -> None:
@@ -49,10 +60,14 @@ def _needs_tables(arguments: list[str]) -> bool:
     return arguments[0] not in _NEED_NO_TABLES
 
 
-def _migrate_embedded_database() -> None:
+def _prepare_tables() -> None:
+    """A shared database that has tables is upgraded only on purpose, after its backup."""
     # Two commands started together must not both create the tables.
     with (settings.DATA_DIR / "migrate.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            return
+        if connection.vendor != "sqlite" and executor.loader.applied_migrations:
+            raise ImproperlyConfigured("the database is out of date. Run `greenlands migrate`.")
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)

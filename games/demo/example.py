@@ -3,16 +3,19 @@
 import functools
 import itertools
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from uuid import UUID, uuid5
 
 from django.db import transaction
 
 from agents.models import AgentService
 from games.demo import history, structures
+from games.live.engines.doom import example as doom_example
 from games.live.models import JoinLink
 from games.studies import consent
 from games.studies.models import Question, Study
 from greenlands.toolkit import Agent
+from greenlands.toolkit.agent import MakeAgent
 from greenlands.toolkit.blocks import Architect, RuleBuilder
 from tasks import challenges
 from tasks.importing import plan, sources
@@ -27,6 +30,13 @@ BASELINES: dict[str, Callable[..., Agent]] = {
     "Careless builder": functools.partial(RuleBuilder, skill=0.7),
     "Rule architect": Architect,
 }
+_LINKS = {
+    "architect link": "Be the architect, with an agent builder",
+    "builder link": "Be the builder, with an agent architect",
+    "friend link": "Play with a friend (open it twice)",
+    "doom link": "Play Doom",
+    "advised doom link": "Play Doom with an agent's advice",
+}
 
 
 def id_of(name: str) -> UUID:
@@ -34,11 +44,38 @@ def id_of(name: str) -> UUID:
     return uuid5(_NAMESPACE, name)
 
 
+@dataclass
+class Demo:
+    team: Team
+    # Each path, by what it leads to.
+    ways_to_play: dict[str, str] = field(default_factory=dict)
+    baselines: list[tuple[AgentService, MakeAgent]] = field(default_factory=list)
+
+
 @transaction.atomic
-def set_up() -> Team:
+def set_up() -> Demo:
+    """Whatever the researcher has deleted from the example since is left out."""
     team, _ = Team.objects.get_or_create(pk=id_of("team"), defaults={"name": "Demo team"})
-    if Tournament.objects.filter(pk=id_of("tournament")).exists():
-        return team
+    if not Tournament.objects.filter(pk=id_of("tournament")).exists():
+        _add_tournament(team)
+    demo = Demo(team)
+    for name, make_agent in BASELINES.items():
+        if service := AgentService.objects.filter(pk=id_of(name)).first():
+            demo.baselines.append((service, make_agent))
+    if doom := doom_example.add_example(team):
+        demo.baselines += doom.agents
+        for name, challenge in (("doom link", doom.alone), ("advised doom link", doom.advised)):
+            shared = {"challenge": challenge, "single_use": False}
+            JoinLink.objects.get_or_create(id=id_of(name), defaults=shared)
+    for name, label in _LINKS.items():
+        if link := JoinLink.objects.filter(pk=id_of(name)).first():
+            demo.ways_to_play[label] = link.get_absolute_url()
+    if study := Study.objects.filter(pk=id_of("study")).first():
+        demo.ways_to_play["Compare two agents blind, in a study"] = study.get_absolute_url()
+    return demo
+
+
+def _add_tournament(team: Team) -> None:
     tournament = Tournament.objects.create(
         id=id_of("tournament"),
         team=team,
@@ -69,7 +106,6 @@ def set_up() -> Team:
 
     _add_study(builders)
     _add_history(tasks, people, [careful, careless])
-    return team
 
 
 def _add_study(challenge: Challenge) -> None:

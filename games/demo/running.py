@@ -9,7 +9,6 @@ from django.contrib.auth.models import User
 
 from agents import keys
 from agents.models import AgentKey, AgentService
-from games.demo.example import BASELINES, id_of
 from greenlands.toolkit import client
 from greenlands.toolkit.agent import MakeAgent
 from tournaments.models import Team
@@ -36,13 +35,11 @@ def new_sign_in(team: Team) -> tuple[str, str]:
     return user.username, password
 
 
-def start_baselines(url: str, baselines: dict[str, MakeAgent] = BASELINES) -> None:
+def start_baselines(url: str, baselines: list[tuple[AgentService, MakeAgent]]) -> None:
     """They connect as any agent would, from a thread that ends with the process."""
-    AgentKey.objects.filter(name=_KEY_NAME, service__in=map(id_of, baselines)).delete()
-    connections = []
-    for name, make_agent in baselines.items():
-        if service := AgentService.objects.filter(pk=id_of(name)).first():
-            connections.append((keys.issue(service, _KEY_NAME)[1], make_agent))
+    services = [service for service, _ in baselines]
+    AgentKey.objects.filter(name=_KEY_NAME, service__in=services).delete()
+    connections = [(keys.issue(service, _KEY_NAME)[1], make) for service, make in baselines]
 
     async def serve(key: str, make_agent: MakeAgent) -> None:
         try:

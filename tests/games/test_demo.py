@@ -42,7 +42,7 @@ def test_the_demo_serves_an_example_with_agents_and_a_second_run_adds_nothing(un
 
 
 def test_beside_other_users_the_demos_user_reaches_only_the_demo(researcher):
-    username, password = running.new_sign_in(example.set_up())
+    username, password = running.new_sign_in(example.set_up().team)
 
     user = authenticate(username=username, password=password)
     assert (user.is_superuser, [team.name for team in user.teams.all()]) == (False, ["Demo team"])

@@ -7,17 +7,9 @@ from django.conf import settings
 from django.core.management import CommandError
 
 from games.demo import example, running
-from games.live.models import JoinLink
-from games.studies.models import Study
 from greenlands import server
 from tournaments import owed
 from tournaments.management.commands import serve
-
-_WAYS_TO_PLAY = {
-    "architect link": "Be the architect, with an agent builder",
-    "builder link": "Be the builder, with an agent architect",
-    "friend link": "Play with a friend (open it twice)",
-}
 
 
 class Command(serve.Command):
@@ -38,18 +30,14 @@ class Command(serve.Command):
                 "open join links. Add --public if that is what you want."
             )
         listener, url = server.listen(host, port)
-        team = example.set_up()
+        demo = example.set_up()
         owed.run_due()
-        username, password = running.new_sign_in(team)
-        running.start_baselines(settings.LOCAL_URL)
+        username, password = running.new_sign_in(demo.team)
+        running.start_baselines(settings.LOCAL_URL, demo.baselines)
 
         self.stdout.write(f"\nAdmin: {url}/admin/\nUsername: {username}\nPassword: {password}\n\n")
-        for name, label in _WAYS_TO_PLAY.items():
-            if link := JoinLink.objects.filter(pk=example.id_of(name)).first():
-                self.stdout.write(f"{label}:\n  {url}{link.get_absolute_url()}")
-        if study := Study.objects.filter(pk=example.id_of("study")).first():
-            address = f"{url}{study.get_absolute_url()}?{study.id_parameter}=demo-participant"
-            self.stdout.write(f"Compare two agents blind, as a study's participant:\n  {address}")
+        for label, path in demo.ways_to_play.items():
+            self.stdout.write(f"{label}:\n  {url}{path}")
         self.stdout.write(f"\nThe data is in {settings.DATA_DIR}. Stop with Ctrl+C.")
         self.stdout.flush()
         server.run(listener)
