@@ -1,12 +1,23 @@
 """Run the ASGI application."""
 
+import gc
 import socket
+from typing import Any
 
 import uvicorn
 from django.conf import settings
 from django.core.management import CommandError
 
 from greenlands.world.messages import MAX_CLIENT_MESSAGE_BYTES
+
+SOCKET_OPTIONS: dict[str, Any] = {
+    "ws_max_size": MAX_CLIENT_MESSAGE_BYTES,
+    # It costs more memory and time than it saves on messages this small.
+    "ws_per_message_deflate": False,
+    # Together, how long a connection can be dead before its grace period begins.
+    "ws_ping_interval": 10,
+    "ws_ping_timeout": 20,
+}
 
 
 def listen(host: str, port: int) -> tuple[socket.socket, str]:
@@ -29,12 +40,10 @@ def run(listener: socket.socket) -> None:
         log_config=None,
         # Paths hold join links and blob tokens.
         access_log=False,
-        ws_max_size=MAX_CLIENT_MESSAGE_BYTES,
-        # It costs more memory and time than it saves on messages this small.
-        ws_per_message_deflate=False,
-        # Together, how long a connection can be dead before its grace period begins.
-        ws_ping_interval=10,
-        ws_ping_timeout=20,
         timeout_graceful_shutdown=5,
+        **SOCKET_OPTIONS,
     )
+    config.load()
+    # A full collection stops every game, so it should not walk what will never be freed.
+    gc.freeze()
     uvicorn.Server(config).run(sockets=[listener])

@@ -22,6 +22,7 @@ MESSAGES_PER_SECOND = 200
 BURST = 2_000
 
 _READS_BEFORE_YIELDING = 20
+_UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 _PING = messages.encode(Ping())
 
 
@@ -41,6 +42,8 @@ class Connection:
         self._send = send
         self._close_code = status.WS_1000_NORMAL_CLOSURE
         self._outbox: deque[str | bytes] = deque()
+        # Whether the writer is waiting for the client to read.
+        self._blocked = False
         self._unsent_text = 0
         self._unsent_binary = 0
         self._droppable: bytes | None = None
@@ -96,7 +99,7 @@ class Connection:
         self.send(messages.encode(message))
 
     def send(self, text: str) -> None:
-        if self._unsent_text > MAX_UNSENT_TEXT:
+        if self._blocked and self._unsent_text > MAX_UNSENT_TEXT:
             self._cut_off()
         elif not self.closed:
             self._unsent_text += len(text)
@@ -155,10 +158,12 @@ class Connection:
         if event["type"] != "websocket.receive":
             raise Gone
         within_rate = self._spend_allowance()
+        frame = event.get("text") or event.get("bytes") or ""
         try:
-            message = messages.decode_from_client(event.get("text") or event.get("bytes") or "")
-        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-            return Refused(code="badMessage", reason=f"The message cannot be read: {error}"[:300])
+            message = messages.decode_from_client(frame)
+        except _UNREADABLE as error:
+            reason = f"The message cannot be read: {error}"[:300]
+            return Refused(code="badMessage", reason=reason, ref=_ref_of(frame))
         if within_rate:
             return message
         reason = f"Send at most {self.messages_per_second} messages a second."
@@ -178,17 +183,32 @@ class Connection:
         # The server raises one of these when the socket has closed under us.
         with suppress(OSError, RuntimeError):
             while self._outbox or not self.closed:
-                if not self._outbox:
+                self._blocked = bool(self._outbox)
+                if self._outbox:
+                    await self._send(self._next_frame())
+                else:
                     self._idle = loop.create_future()
                     await self._idle
-                    continue
-                frame = self._outbox.popleft()
-                if isinstance(frame, str):
-                    self._unsent_text -= len(frame)
-                    await self._send({"type": "websocket.send", "text": frame})
-                else:
-                    self._unsent_binary -= len(frame)
-                    if frame is self._droppable:
-                        self._droppable = None
-                    await self._send({"type": "websocket.send", "bytes": frame})
             await self._send({"type": "websocket.close", "code": self._close_code})
+
+    def _next_frame(self) -> dict[str, str | bytes]:
+        frame = self._outbox.popleft()
+        if isinstance(frame, str):
+            self._unsent_text -= len(frame)
+            return {"type": "websocket.send", "text": frame}
+        self._unsent_binary -= len(frame)
+        if frame is self._droppable:
+            self._droppable = None
+        return {"type": "websocket.send", "bytes": frame}
+
+
+class _Numbered(msgspec.Struct):
+    ref: int | None = None
+
+
+def _ref_of(frame: str | bytes) -> int | None:
+    """The sender of a malformed command may be waiting for its answer."""
+    try:
+        return msgspec.json.decode(frame, type=_Numbered).ref
+    except _UNREADABLE:
+        return None

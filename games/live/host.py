@@ -14,6 +14,7 @@ from games.live.connection import Connection
 from games.live.database import DatabaseThread
 from games.live.engines import live_engines
 from games.live.lobby import Lobby
+from games.live.memory import MemoryTide
 from games.live.rooms import Rooms
 from games.live.roster import Roster
 
@@ -36,6 +37,7 @@ class Host:
         self.roster = Roster(database)
         self.lobby = Lobby(self.rooms, self.roster, database, self.changed)
         self._holder = holder
+        self._memory = MemoryTide()
 
     async def run(self) -> None:
         """Returns if the lease is lost. When cancelled, it first stores what it holds."""
@@ -86,6 +88,7 @@ class Host:
             self.roster.invite(room)
         await self.roster.review()
         await self.lobby.review()
+        self._memory.follow(len(self.connections))
 
     async def _keep_lease(self) -> None:
         while True:

@@ -53,6 +53,9 @@ class Room:
         self._regathering = self.state.started
         self.driving = Driving(self.engine.driver(self), self._start_if_ready, self.stop)
         if self.state.started and self.engine.resumable:
+            # The down time is stored at once, so that a second restart does not forget it.
+            self._resume()
+            self.clock.pause()
             self.driving.start()
         elif self.state.started:
             self.driving.finish()

@@ -40,7 +40,8 @@ def seat_people(pool: Pool, matches: Sequence[Match], waited: Mapping[UUID, floa
             visit = waiting[wish.visit_id]
             visit.seat = Seat.objects.create(game=game, role_id=role_id, player=visit.player)
             visit.waited_seconds = waited[visit.pk]
-            visit.save(update_fields=["seat", "waited_seconds", "updated"])
+            visit.started = False
+            visit.save(update_fields=["seat", "waited_seconds", "started", "updated"])
             seats.append(visit.seat)
             visits.append(visit)
         if match.service_id is not None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from greenlands.world.wire import Wire
 
 MAX_CHAT_LENGTH = 2_000
+# Every snapshot holds the whole chat.
+MAX_CHAT_LINES = 5_000
 
 
 class Command(Wire, kw_only=True, tag_field="type", omit_defaults=True):

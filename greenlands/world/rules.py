@@ -2,7 +2,13 @@
 
 from greenlands.world import commands, events
 from greenlands.world.clock import SECOND, format_time
-from greenlands.world.commands import MAX_CHAT_LENGTH, NOT_YOUR_TURN, Command, Refusal
+from greenlands.world.commands import (
+    MAX_CHAT_LENGTH,
+    MAX_CHAT_LINES,
+    NOT_YOUR_TURN,
+    Command,
+    Refusal,
+)
 from greenlands.world.events import CompletionType, Event, TurnReason
 from greenlands.world.roles import Role
 from greenlands.world.state import GameState
@@ -83,7 +89,7 @@ def _play(state: GameState, role: Role, command: Command) -> Decision:
     on_turn = state.active_role_id == role.id or not state.task.turn_based
     match command:
         case commands.Chat():
-            return _chat(role, command.message, on_turn=on_turn)
+            return _chat(state, role, command.message, on_turn=on_turn)
         case commands.EndTurn():
             if state.active_role_id != role.id:
                 return NOT_YOUR_TURN
@@ -144,7 +150,7 @@ def _next_turn(state: GameState, reason: TurnReason) -> list[Event]:
     return [change]
 
 
-def _chat(role: Role, message: str, *, on_turn: bool) -> Decision:
+def _chat(state: GameState, role: Role, message: str, *, on_turn: bool) -> Decision:
     if not role.actions.can_send_text_message:
         return Refusal("notAllowed", "Your role may not send messages.")
     if not on_turn:
@@ -153,6 +159,8 @@ def _chat(role: Role, message: str, *, on_turn: bool) -> Decision:
         return Refusal("emptyMessage", "The message is empty.")
     if len(message) > MAX_CHAT_LENGTH:
         return Refusal("messageTooLong", f"A message may have {MAX_CHAT_LENGTH:,} characters.")
+    if len(state.chat) >= MAX_CHAT_LINES:
+        return Refusal("chatFull", f"A game may have {MAX_CHAT_LINES:,} messages.")
     return [events.PlayerChatEvent(role_id=role.id, message=message)]
 
 

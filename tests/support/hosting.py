@@ -1,0 +1,58 @@
+"""The game host and the pages in a thread, on real sockets.
+
+It starts far sooner than `server`, and sees the test's settings. It does no background work.
+"""
+
+import socket
+import threading
+from contextlib import asynccontextmanager, contextmanager
+
+import uvicorn
+from django.core.handlers.asgi import ASGIHandler
+from starlette.applications import Starlette
+from starlette.routing import Mount
+
+from games.live import sockets
+from games.live.host import Hosting
+from greenlands.server import SOCKET_OPTIONS
+from tests.support.server import wait_until
+
+
+class HostThread:
+    def __init__(self):
+        self.port = 0
+
+    def start(self):
+        self.hosting = Hosting()
+
+        @asynccontextmanager
+        async def lifespan(app):
+            async with self.hosting.running():
+                yield
+
+        routes = [*sockets.routes(self.hosting), Mount("", ASGIHandler())]
+        application = Starlette(routes=routes, lifespan=lifespan)
+        self._server = uvicorn.Server(
+            uvicorn.Config(application, log_config=None, **SOCKET_OPTIONS)
+        )
+        listener = socket.create_server(("127.0.0.1", self.port), backlog=2048)
+        self.port = listener.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self._thread = threading.Thread(target=self._server.run, args=([listener],))
+        self._thread.start()
+        wait_until(lambda: self._server.started, "the host to start")
+        return self
+
+    def stop(self):
+        self._server.config.timeout_graceful_shutdown = 1
+        self._server.should_exit = True
+        self._thread.join()
+
+
+@contextmanager
+def host_thread():
+    host = HostThread().start()
+    try:
+        yield host
+    finally:
+        host.stop()
