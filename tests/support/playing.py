@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 
 expect.set_options(timeout=60_000)
 
+_IS_UNCOVERED = "(pane, at) => document.elementFromPoint(at.clientX, at.clientY) === pane.canvas"
+
 
 def serious_findings(page):
     """What axe finds wrong with a page, as the rule and the elements."""
@@ -52,8 +54,13 @@ class Pane:
     def point_at(self, x, y, z):
         """Move the mouse to where a point of the world is drawn."""
         self.element.scroll_into_view_if_needed()
-        point = self.ask("(pane, point) => pane.viewport.pointOf(...point)", [x, y, z])
-        self.page.mouse.move(point["clientX"], point["clientY"])
+        for _ in range(20):
+            point = self.ask("(pane, point) => pane.viewport.pointOf(...point)", [x, y, z])
+            if self.ask(_IS_UNCOVERED, point):
+                self.page.mouse.move(point["clientX"], point["clientY"])
+                return
+            self.element.locator("canvas").press("-")
+        raise AssertionError(f"Zooming out does not bring {x, y, z} into view")
 
     def click(self, button="left"):
         self.page.mouse.down(button=button)

@@ -10,7 +10,7 @@ import { Orbit } from "./controls/orbit.js";
 import { Pointer } from "./controls/pointer.js";
 import { Picker } from "./editor/picker.js";
 import { Sections } from "./editor/sections.js";
-import { hudButton } from "./hud/buttons.js";
+import { hudButton, hudRow } from "./hud/buttons.js";
 import { Hint, orbitControls } from "./hud/hint.js";
 import { Tools } from "./hud/tools.js";
 import { AIR, isBlock } from "./materials.js";
@@ -114,7 +114,7 @@ class BlockEditor {
       hudButton({}, () => this.orbit.frame(), "Reset view"),
       hint.button,
     ];
-    this.pane.corner.append(el("div", { class: "hud-row hud" }, buttons), hint.element);
+    this.pane.corner.append(hudRow(buttons), hint.element);
     this.view.addEventListener("select", () => {
       removeStep.hidden = this.view.index === 0 || this.stages.last === 1;
       this.pointer.refresh();

@@ -9,7 +9,7 @@ import { MoveReporter } from "./controls/moves.js";
 import { Orbit } from "./controls/orbit.js";
 import { HIGHEST, Pointer } from "./controls/pointer.js";
 import { Walk } from "./controls/walk.js";
-import { hudButton, hudToggle, setPressed } from "./hud/buttons.js";
+import { hudButton, hudRow, hudToggle, setPressed } from "./hud/buttons.js";
 import { figuresAt, locationsOf } from "./hud/goals.js";
 import { Hint, orbitControls, walkControls } from "./hud/hint.js";
 import { Tools } from "./hud/tools.js";
@@ -110,7 +110,7 @@ class BlockGame {
   }
 
   #greet() {
-    this.walkButton.hidden = this.orbitButton.hidden = this.#role === null;
+    this.viewButtons.hidden = this.#role === null;
     if (this.#role === null) {
       this.hint.button.click();
     }
@@ -128,8 +128,9 @@ class BlockGame {
       this.pane.showNames(named);
       this.#target?.pane.showNames(named);
     });
-    const buttons = [this.orbitButton, this.walkButton, this.flyButton, names, this.hint.button];
-    this.pane.corner.append(el("div", { class: "hud-row hud" }, buttons), this.hint.element);
+    this.viewButtons = hudRow(this.orbitButton, this.walkButton, this.flyButton);
+    const rows = el("div", { class: "hud-row" }, this.viewButtons, hudRow(names, this.hint.button));
+    this.pane.corner.append(rows, this.hint.element);
     this.pane.element.append(
       el("div", { class: "crosshair" }),
       el("div", { class: "capture-prompt hud" }, "Click the world to look around with the mouse"),

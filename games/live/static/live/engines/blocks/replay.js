@@ -3,11 +3,12 @@
 import { el } from "live/dom.js";
 import { areaOf } from "./area.js";
 import { loadAssets } from "./assets.js";
-import { hudToggle } from "./hud/buttons.js";
-import { figuresAt, locationsOf } from "./hud/goals.js";
+import { Footage } from "./footage.js";
+import { hudRow, hudToggle } from "./hud/buttons.js";
+import { figuresAt } from "./hud/goals.js";
 import { lookout, shareTheWheel } from "./lookout.js";
 import { TargetPane } from "./target.js";
-import { World, cellOf } from "./world.js";
+import { cellOf } from "./world.js";
 
 export async function mount(stage, recording) {
   await loadAssets();
@@ -15,12 +16,11 @@ export async function mount(stage, recording) {
 }
 
 class BlockReplay {
-  #applied = Infinity;
-  #locations = {};
   #figures = "";
 
   constructor(stage, recording) {
     this.recording = recording;
+    this.footage = new Footage(recording);
     const { ground, blocks, buildZone, target } = recording.world;
     const panes = stage.appendChild(el("div", { class: "panes" }));
     const build = lookout(panes, { name: "build", label: "What was built" });
@@ -39,37 +39,22 @@ class BlockReplay {
     build.orbit.frame();
   }
 
-  /** Going back starts again from the beginning, so it cannot differ from playing forwards. */
   seek(count) {
-    const { events, world: start } = this.recording;
-    let built = count < this.#applied;
-    if (built) {
-      this.pane.showWorld(new World(start.ground, start.blocks));
-      this.#locations = locationsOf(start.players);
-      this.#applied = 0;
-    }
-    for (const event of events.slice(this.#applied, count)) {
-      built = this.pane.world.apply(event) || built;
-      const location = event.newLocation ?? event.spawnLocation;
-      if (location && event.roleId) {
-        this.#locations[event.roleId] = location;
-      }
-    }
-    this.#applied = count;
-    this.#showPlayers();
-    if (built) {
+    if (this.footage.seek(count)) {
+      this.pane.showWorld(this.footage.world);
       this.target.compare();
       this.pointer.refresh();
     }
+    this.#showPlayers(this.footage.locations);
   }
 
-  #showPlayers() {
-    const present = Object.keys(this.#locations).join();
+  #showPlayers(locations) {
+    const present = Object.keys(locations).join();
     if (present !== this.#figures) {
       this.#figures = present;
-      this.pane.avatars.show(figuresAt(this.#locations, this.recording.roles));
+      this.pane.avatars.show(figuresAt(locations, this.recording.roles));
     }
-    Object.entries(this.#locations).forEach(([id, location]) => this.pane.avatars.move(id, location));
+    Object.entries(locations).forEach(([id, location]) => this.pane.avatars.move(id, location));
   }
 
   #addButtons() {
@@ -78,6 +63,6 @@ class BlockReplay {
       this.target.pane.showNames(named);
     });
     const title = el("strong", { class: "pane-title" }, "Built");
-    this.pane.corner.append(el("div", { class: "hud-row hud" }, title, names));
+    this.pane.corner.append(hudRow(title, names));
   }
 }

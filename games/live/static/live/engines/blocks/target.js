@@ -1,7 +1,7 @@
 // The target, beside the build and seen from the same side, for those who may see it.
 
 import { el } from "live/dom.js";
-import { hudToggle } from "./hud/buttons.js";
+import { hudRow, hudToggle } from "./hud/buttons.js";
 import { figuresAt, goalList } from "./hud/goals.js";
 import { Legend } from "./hud/legend.js";
 import { lookout } from "./lookout.js";
@@ -22,7 +22,7 @@ export class TargetPane {
       this.compare();
     });
     const title = el("strong", { class: "pane-title" }, "Target");
-    this.pane.corner.append(el("div", { class: "hud-row hud" }, title, toggle), this.#goals);
+    this.pane.corner.append(hudRow(title, toggle), this.#goals);
     build.footer.prepend(this.#legend.element);
   }
 

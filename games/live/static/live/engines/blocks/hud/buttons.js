@@ -14,6 +14,10 @@ export function hudButton(props, action, ...children) {
   return el("button", { type: "button", class: "hud-button", onclick, ...props }, ...children);
 }
 
+export function hudRow(...children) {
+  return el("div", { class: "hud-row hud" }, ...children);
+}
+
 export function setPressed(button, pressed) {
   button.setAttribute("aria-pressed", String(pressed));
 }

@@ -62,7 +62,9 @@ export class Blocks {
     );
     const walls = distinct(neighbours).filter((cell) => !world.isListed(cell));
     for (const [material, cells] of groupByMaterial(walls.map((cell) => [...cell, world.at(cell)]))) {
-      this.#add(cells, CUBE, material === AIR ? this.#underworld : this.#face(material, false));
+      const face = material === AIR ? this.#underworld : this.#face(material, false);
+      // Lowered a little, so that their tops stay under the ground's sheet.
+      this.#add(cells, CUBE, face, { lift: -0.06 });
     }
     const openings = holes.filter((hole) => hole[1] === world.surface - 1);
     this.#add(openings, TILE, this.#lid, { lift: 0.5 });

@@ -22,6 +22,7 @@ export function painted(width, height, paint) {
   paint(pen);
   const texture = new CanvasTexture(canvas);
   texture.colorSpace = SRGBColorSpace;
+  texture.anisotropy = width < FACE ? 1 : 4;
   return texture;
 }
 
