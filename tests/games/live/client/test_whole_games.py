@@ -145,18 +145,15 @@ def test_nothing_that_a_builders_browser_gets_holds_the_target(server, new_page,
     builder = Participant(new_page())
     received = []
 
-    def keep(route):
-        response = route.fetch(max_redirects=0)
-        received.append(response.text())
-        route.fulfill(response=response)
+    def keep(request):
+        # Static files are the same for every task and role, and a redirect has no body.
+        if "/static/" not in request.url and request.response().ok:
+            received.append(request.response().text())
 
-    # Static files are the same for every task and role.
-    builder.page.route(re.compile(r"^(?!.*/static/)"), keep)
+    builder.page.on("requestfinished", keep)
     builder.page.on("websocket", lambda socket: socket.on("framereceived", received.append))
     waiting = arrive(server, new_link(challenge, role=tournament.roles.get(name="Architect")))
-    builder.page.goto(join_url(server, challenge, "Builder"))
-    builder.page.get_by_role("button", name="Start").click()
-    expect(builder.page.get_by_role("heading")).not_to_have_text(["Towers"])
+    builder.start(join_url(server, challenge, "Builder"))
     expect(builder.page.get_by_text("Keep this page open")).to_be_visible()
     architect = waiting.sit()
     expect(builder.turn).to_have_text("Architect\u2019s turn")
@@ -175,5 +172,6 @@ def test_nothing_that_a_builders_browser_gets_holds_the_target(server, new_page,
         assert answer.url.startswith(f"{server.url}/admin/login/")
         received.append(answer.text())
     assert sum('"type":"snapshot"' in text for text in received) >= 2
+    assert sum('id="client"' in text for text in received) == 2
     assert [text for text in received if telltale.search(text)] == []
     assert any(telltale.search(frame) for frame in architect.heard)
