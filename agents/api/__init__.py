@@ -1,0 +1,1 @@
+"""The HTTP API for agent services and their keys."""

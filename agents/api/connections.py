@@ -1,0 +1,88 @@
+"""What an agent service needs in order to connect: its keys, its tasks and the hub."""
+
+from uuid import UUID
+
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from agents import keys as agent_keys
+from agents.api.agents import ServiceEndpoint
+from games.hub import tokens
+from tournaments import keys
+from tournaments.api import bloblinks
+from tournaments.api.endpoint import no_content, one_of
+from tournaments.api.schema import operation
+from tournaments.api.wire import Guid, Moment, Paging, Wire
+from tournaments.models import ApiKey
+
+# An agent asks once and runs for weeks. Revoking its key ends the link sooner.
+LINK_SECONDS = 90 * bloblinks.DAY_SECONDS
+
+
+class ConnectionInfoSerializer(Wire):
+    blob_storage_container_url = serializers.URLField(
+        help_text="Append `/{task}/initialGameState.json` and the like."
+    )
+    publish_and_subscribe_shared_access_signature = serializers.CharField()
+    publish_and_subscribe_connection_string = serializers.CharField()
+
+
+class ConnectionKeySerializer(Wire):
+    id = Guid(read_only=True)
+    prefix = serializers.CharField(read_only=True)
+    created = Moment()
+    last_used = Moment(allow_null=True)
+    revoked = Moment(allow_null=True)
+
+
+class NewConnectionKeySerializer(ConnectionKeySerializer):
+    key = serializers.CharField(read_only=True, help_text="It cannot be had again.")
+
+
+class ConnectionInfo(ServiceEndpoint):
+    agent_methods = ("GET",)
+
+    @operation("getConnectionInfo", "Get links to tasks and the hub", ConnectionInfoSerializer)
+    def get(self, request: Request, agent_id: UUID) -> Response:
+        """The link serves `[]` as the target unless the agent's role may see it. The hub's two
+        fields are empty unless the challenge has hub tokens switched on."""
+        service = self.service(agent_id)
+        grant = bloblinks.lasting(LINK_SECONDS, bloblinks.Reach.AGENT_SERVICE, service.pk, self.key)
+        hub = tokens.for_challenge(service.challenge)
+        info = {
+            "blob_storage_container_url": f"{grant.base_url(request)}/taskdata",
+            "publish_and_subscribe_shared_access_signature": hub.signature,
+            "publish_and_subscribe_connection_string": hub.connection_string,
+        }
+        return Response(self.show(ConnectionInfoSerializer, info))
+
+
+class Keys(ServiceEndpoint):
+    @operation(
+        "listConnectionKeys",
+        "List a service's connection keys",
+        ConnectionKeySerializer(many=True),
+        query=[Paging],
+    )
+    def get(self, request: Request, agent_id: UUID) -> Response:
+        return self.listed(ConnectionKeySerializer, self.service(agent_id).keys.all())
+
+    @operation("issueConnectionKey", "Issue a connection key", {201: NewConnectionKeySerializer})
+    def post(self, request: Request, agent_id: UUID) -> Response:
+        """Older keys go on working until they are revoked."""
+        key, secret = agent_keys.issue(self.service(agent_id))
+        return self.created(self.show(ConnectionKeySerializer, key) | {"key": secret})
+
+
+class OneKey(ServiceEndpoint):
+    @operation("getConnectionKey", "Get a connection key's record", ConnectionKeySerializer)
+    def get(self, request: Request, agent_id: UUID, key_id: UUID) -> Response:
+        key = one_of(self.service(agent_id).keys.all(), key_id)
+        return Response(self.show(ConnectionKeySerializer, key))
+
+    @operation("revokeConnectionKey", "Revoke a connection key", {204: None})
+    def delete(self, request: Request, agent_id: UUID, key_id: UUID) -> Response:
+        key = one_of(self.service(agent_id).keys.all(), key_id)
+        keys.revoke(ApiKey.objects.filter(pk=key.pk))
+        return no_content()

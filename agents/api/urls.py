@@ -1,0 +1,11 @@
+from django.urls import path
+
+from agents.api import agents, connections
+
+urlpatterns = [
+    path("agents", agents.Services.as_view()),
+    path("agents/<guid:agent_id>", agents.OneService.as_view()),
+    path("agents/<guid:agent_id>/connectioninfo", connections.ConnectionInfo.as_view()),
+    path("agents/<guid:agent_id>/keys", connections.Keys.as_view()),
+    path("agents/<guid:agent_id>/keys/<guid:key_id>", connections.OneKey.as_view()),
+]

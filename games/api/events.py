@@ -1,0 +1,72 @@
+"""Events from any host, on their way into the log."""
+
+import codecs
+
+import msgspec
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from games import log
+from tournaments.api.endpoint import JSON, MIB, Endpoint
+from tournaments.api.errors import BODY, invalid
+from tournaments.api.schema import operation
+from tournaments.api.wire import Count, Quoted, Wire
+
+MAX_EVENTS = 50_000
+# An event has about 15. Counting them first keeps a body of tiny items from filling the memory.
+MAX_COMMAS = 40 * MAX_EVENTS
+
+_TEXT = {"type": "string"}
+EVENTS = {
+    "type": "array",
+    "items": {
+        "type": "object",
+        "description": "Every other field is kept as it is sent.",
+        "properties": {"eventType": _TEXT, "id": _TEXT, "gameId": _TEXT},
+        "required": ["eventType", "id", "gameId"],
+    },
+}
+
+_splitter = msgspec.json.Decoder(list[msgspec.Raw])
+
+
+class RejectionSerializer(Wire):
+    index = Count()
+    reason = Quoted()
+
+
+class ReceiptSerializer(Wire):
+    accepted = Count()
+    duplicates = Count()
+    rejected = serializers.ListField(child=RejectionSerializer())
+
+
+class Events(Endpoint):
+    tag = "Games"
+    plugin_methods = ("POST",)
+    max_body_bytes = 32 * MIB
+
+    @operation("postEvents", "Add events of any games", ReceiptSerializer, body={JSON: EVENTS})
+    def post(self, request: Request) -> Response:
+        """The reply comes only once they are stored, and sending an event again does no harm.
+        Rejected events are kept, for staff to look at and retry."""
+        bodies = _split(self.raw_body().removeprefix(codecs.BOM_UTF8))
+        receipt = log.append(bodies, origin=f"API key {self.key.prefix}…", sender=self.actor)
+        return Response(self.show(ReceiptSerializer, receipt))
+
+
+def _split(content: bytes) -> list[bytes]:
+    """Cut the array without reading its items, so that each is stored as it arrived."""
+    too_many = invalid(BODY, f"Send at most {MAX_EVENTS:,} events at a time.")
+    if content.count(b",") > MAX_COMMAS:
+        raise too_many
+    try:
+        items = _splitter.decode(content)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise invalid(BODY, f"Expected a JSON array of events: {error}.") from error
+    except RecursionError as error:
+        raise invalid(BODY, "The JSON is nested too deeply.") from error
+    if len(items) > MAX_EVENTS:
+        raise too_many
+    return [bytes(item) for item in items]

@@ -1,0 +1,33 @@
+from django.urls import path
+
+from tasks.api import challenges, tasks, uploads
+from tasks.models import AgentChallenge, HumanChallenge
+
+TASK = "tournaments/<guid:tournament_id>/tasks/<guid:task_id>"
+HUMAN = "tournaments/<guid:tournament_id>/challenges/human/<guid:challenge_id>"
+AGENT = "tournaments/<guid:tournament_id>/challenges/agent/<guid:challenge_id>"
+
+_RECOUNT_SPELLINGS = ("updatedatacollectioninfo", "updateDataCollectionInfo")
+
+urlpatterns = [
+    path("tournaments/<guid:tournament_id>/tasks", tasks.Tasks.as_view()),
+    path("tournaments/<guid:tournament_id>/tasks/upload", uploads.Upload.as_view()),
+    path(TASK, tasks.OneTask.as_view()),
+    path(f"{TASK}/complete", tasks.CompleteTask.as_view()),
+    path("challenges/human", challenges.AllHumanChallenges.as_view()),
+    path("tournaments/<guid:tournament_id>/challenges/human", challenges.HumanChallenges.as_view()),
+    path(HUMAN, challenges.OneHumanChallenge.as_view()),
+    path(f"{HUMAN}/end", challenges.End.as_view(model=HumanChallenge)),
+    *(
+        path(f"{HUMAN}/{recount}", challenges.RecountHumanChallenge.as_view())
+        for recount in _RECOUNT_SPELLINGS
+    ),
+    path("challenges/agent", challenges.AllAgentChallenges.as_view()),
+    path("tournaments/<guid:tournament_id>/challenges/agent", challenges.AgentChallenges.as_view()),
+    path(AGENT, challenges.OneAgentChallenge.as_view()),
+    path(f"{AGENT}/end", challenges.End.as_view(model=AgentChallenge)),
+    *(
+        path(f"{AGENT}/{recount}", challenges.RecountAgentChallenge.as_view())
+        for recount in _RECOUNT_SPELLINGS
+    ),
+]
