@@ -30,6 +30,7 @@ if _url := os.environ.get("GREENLANDS_TEST_DATABASE_URL"):
 else:
     # On disk, so that threads and other processes share it as they do in production.
     DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
-    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
+    _options = DATABASES["default"]["OPTIONS"] = dict(DATABASES["default"]["OPTIONS"])
+    _options["init_command"] += "; PRAGMA synchronous=OFF"
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
