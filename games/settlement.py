@@ -146,7 +146,7 @@ def _record(game: Game, judged: Judged, archive: bytes) -> None:
     game.settled_revision = game.revision
     game.scorer_version = SCORER_VERSION
     game.save(update_fields=_WRITTEN_BY_SETTLEMENT)
-    milestones.seat(game, [])
+    milestones.seat_agents([game])
     Settlement(
         game=game,
         event_count=len(judged.bodies),
