@@ -33,7 +33,7 @@ EMBEDDED_DATABASE: dict[str, Any] = {
 }
 
 
-def _database(url: str) -> dict[str, Any]:
+def database_from(url: str) -> dict[str, Any]:
     try:
         named: dict[str, Any] = dict(dj_database_url.parse(url))
     except ValueError:
@@ -64,7 +64,7 @@ def _database(url: str) -> dict[str, Any]:
 
 
 _database_url = os.environ.get("DATABASE_URL")
-DATABASES = {"default": _database(_database_url) if _database_url else dict(EMBEDDED_DATABASE)}
+DATABASES = {"default": database_from(_database_url) if _database_url else dict(EMBEDDED_DATABASE)}
 
 AZURE_STORAGE_CONNECTION_STRING = os.environ.get("AZURE_STORAGE_CONNECTION_STRING", "")
 BLOB_CONTAINERS = ("gamedata", "taskdata", "challengedata")
