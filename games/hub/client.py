@@ -110,7 +110,7 @@ class _Receiver(threading.Thread):
         except queue.Empty:
             raise HubError(f"The hub sent nothing for {_PATIENCE_SECONDS} seconds.") from None
         if isinstance(arrived, Exception):
-            raise HubError(describe(arrived))
+            raise _hub_error(arrived)
         return arrived
 
     def stop(self) -> None:
@@ -147,7 +147,7 @@ def _connect() -> EventHubConsumerClient:
             load_balancing_interval=1,
         )
     except ValueError as error:
-        raise HubError(describe(error)) from None
+        raise _hub_error(error) from None
 
 
 def _delivery(event: EventData) -> Delivery:
@@ -187,4 +187,9 @@ def _result(future: Future[Any]) -> Any:
     except TimeoutError:
         raise HubError(f"The hub did not answer within {_PATIENCE_SECONDS} seconds.") from None
     except Exception as error:
-        raise HubError(describe(error)) from None
+        raise _hub_error(error) from None
+
+
+def _hub_error(error: Exception) -> HubError:
+    # The SDK's further lines repeat its first.
+    return HubError(describe(error).splitlines()[0])

@@ -122,8 +122,8 @@ def make_raw_table():
         else:
             cursor.execute("CREATE SCHEMA baseline")
         cursor.execute(
-            f"CREATE TABLE baseline.raw (game_id {game_type}, number integer, event_id varchar(100), "
-            "time_ns bigint, body text, erased bool DEFAULT false, "
+            f"CREATE TABLE baseline.raw (game_id {game_type}, number integer, "
+            "event_id varchar(100), time_ns bigint, body text, erased bool DEFAULT false, "
             "PRIMARY KEY (game_id, number), UNIQUE (game_id, event_id))"
         )
 
