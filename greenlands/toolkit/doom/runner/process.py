@@ -12,6 +12,7 @@ from typing import Self
 
 import greenlands
 from greenlands.toolkit.doom.runner import folders, protocol
+from greenlands.toolkit.doom.runner.memory import keep_freed_memory
 from greenlands.toolkit.doom.runner.protocol import EngineFailed, Launch, Reply, Step, Wanted
 from greenlands.world.doom.settings import Settings
 from greenlands.world.doom.task import DoomTask
@@ -46,6 +47,7 @@ class EpisodeProcess:
     def __init__(self) -> None:
         if not is_installed():
             raise EngineFailed(NOT_INSTALLED)
+        keep_freed_memory()
         self.folder, lock = folders.create()
         self.socket, theirs = socket.socketpair()
         self.socket.settimeout(ANSWER_SECONDS)

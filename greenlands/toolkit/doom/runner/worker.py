@@ -11,11 +11,13 @@ import msgspec
 
 from greenlands.toolkit.doom.runner import folders
 from greenlands.toolkit.doom.runner.library import Episode
+from greenlands.toolkit.doom.runner.memory import keep_freed_memory
 from greenlands.toolkit.doom.runner.protocol import SIZES, Launch, Report, Step, Wanted
 from greenlands.world.doom.frames import Bytes
 
 
 def main() -> None:
+    keep_freed_memory()
     folder = Path.cwd()
     threading.Thread(target=_outlive_owner, args=[folder], daemon=True).start()
     owner = socket.socket(fileno=int(sys.argv[1]))
