@@ -9,10 +9,13 @@ from uuid import uuid4
 import psutil
 import pytest
 
+from games import lifecycle, log, settlement
+from games.models import Game, Seat
 from greenlands.toolkit import Agent
 from greenlands.toolkit.doom.runner import folders
 from greenlands.toolkit.doom.runner.process import is_installed
 from greenlands.world.doom.roles import usual_roles
+from greenlands.world.recording import GameLabel, Recorder
 from greenlands.world.taskfile import parse_task
 from tasks import publishing
 from tournaments.models import Tournament
@@ -109,3 +112,18 @@ def _is_alive(process):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def stored_game(task, events, challenge=None, service=None, adviser=None, **fields):
+    """A settled game of ours with these events. `service` plays it, or else a person does."""
+    game = lifecycle.create(task, challenge, host=Game.Host.GREENLANDS, **fields)
+    player, watcher = task.tournament.roles.all()
+    Seat.objects.create(game=game, role=player, agent_service=service)
+    if adviser is not None:
+        Seat.objects.create(game=game, role=watcher, agent_service=adviser)
+    label = GameLabel(
+        game_id=str(game.pk), task_id=str(task.pk), tournament_id=str(task.tournament_id)
+    )
+    log.append(list(map(Recorder(label, uuid4()).record, events)), origin="test", hosted=True)
+    settlement.settle_now(game)
+    return game
