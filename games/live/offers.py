@@ -55,13 +55,14 @@ def _offer(challenge: Challenge, purpose: str, asked_for: set[UUID]) -> Offer:
         services = AgentService.objects.filter(challenge=challenge.pk)
         service_ids = list(services.values_list("pk", flat=True))
     counts = Counter({(task_id, service_id): count for task_id, service_id, count in rows})
-    lineups = _lineups(challenge, challenge.playable_tasks())
-    if others := asked_for.difference(*(lineup.task_ids for lineup in lineups)):
-        lineups += _lineups(challenge, Task.objects.filter(pk__in=others), by_request=True)
-    return Offer(lineups, service_ids, counts)
+    offered = lineups(challenge, challenge.playable_tasks())
+    if others := asked_for.difference(*(lineup.task_ids for lineup in offered)):
+        offered += lineups(challenge, Task.objects.filter(pk__in=others), by_request=True)
+    return Offer(offered, service_ids, counts)
 
 
-def _lineups(challenge: Challenge, tasks: QuerySet[Task], by_request: bool = False) -> list[Lineup]:
+def lineups(challenge: Challenge, tasks: QuerySet[Task], by_request: bool = False) -> list[Lineup]:
+    """Group the tasks by their cast, leaving out any that lack a seat for a person or the agent."""
     roles = challenge.tournament.core_roles()
     # A task's document holds every block, so it is read only where the cast depends on it.
     choosy = [name for name, engine in ENGINES.items() if type(engine).cast is not Engine.cast]
@@ -73,12 +74,12 @@ def _lineups(challenge: Challenge, tasks: QuerySet[Task], by_request: bool = Fal
         by_cast[engine, tuple(role.id for role in cast)].append(task_id)
 
     agent_role_id = str(challenge.agent_role_id)
-    lineups = []
+    found = []
     for (engine, role_ids), task_ids in by_cast.items():
         for_people = [role for role in roles if role.id in role_ids and role.id != agent_role_id]
         if for_people and (agent_role_id in role_ids or not challenge.has_agents):
-            lineups.append(Lineup(engine, for_people, task_ids, by_request))
-    return lineups
+            found.append(Lineup(engine, for_people, task_ids, by_request))
+    return found
 
 
 def _wishes(visits: Collection[Visit]) -> dict[UUID, Wish]:
