@@ -179,7 +179,7 @@ def _material_names() -> tuple[dict[str, str], re.Pattern[str]]:
             names[label] = f"@{number} block"
             names[f"{label}s"] = f"@{number} blocks"
     # As words of their own, these are never the materials of the same name.
-    for word in ("target", "light", "structure", "grass"):
+    for word in ("target", "light", "structure"):
         names[f"{word} block"] = f"@{labels.get(word, short[word])} block"
         names[f"{word} blocks"] = f"@{labels.get(word, short[word])} blocks"
         del names[word]

@@ -185,6 +185,9 @@ def _ordinal(number: int) -> str:
 
 
 def _blocks(material: int, count: int) -> str:
+    if f"{materials.NAMES.get(material)}_BLOCK" in materials.NUMBERS:
+        # Snow is one material, and a snow block another.
+        return materials.label(material)
     name = materials.label(material).removesuffix(" block")
     return f"{name} block" if count == 1 else f"{name} blocks"
 
