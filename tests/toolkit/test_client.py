@@ -14,6 +14,7 @@ import pytest
 
 from agents import keys
 from games.live.models import Visit
+from games.live.roster import BAD_KEY
 from games.models import Game
 from greenlands.toolkit import Chat, client, offline
 from greenlands.toolkit.blocks import Location, Move, Place, Remove
@@ -27,6 +28,8 @@ from tests.support.paths import ROOT
 from tests.support.players import ScriptedAgent, arrive, new_link
 from tests.support.server import wait_until
 from tests.toolkit.playing import Script
+from tournaments.keys import revoke
+from tournaments.models import ApiKey
 
 BUILD_THE_TOWER = "Build a tower of two blue blocks in the middle."
 
@@ -82,7 +85,8 @@ def finish_after_the_builder(architect):
 
 
 def settled(player):
-    return wait_until(Game.objects.filter(pk=player.game_id, settled=True).first, "settlement")
+    wait_until(lambda: Game.objects.get(pk=player.game_id).settled, "settlement")
+    return Game.objects.get(pk=player.game_id)
 
 
 def outcome_for(player):
@@ -144,12 +148,11 @@ def test_a_wrong_key_a_revoked_key_and_a_wrong_address_each_end_the_command(
     impostor, agent = start_agent("not-a-key", "builder"), start_agent(secret, "builder")
     agent.wait_for("Connected as Baseline builder.")
 
-    key.revoke()
+    revoke(ApiKey.objects.filter(pk=key.pk))
 
     for process in (impostor, agent):
         assert process.wait(60) == 1
-        assert process.log.splitlines()[-1].startswith("greenlands-agent: ")
-        assert "key" in process.log.splitlines()[-1]
+        assert process.log.splitlines()[-1] == f"greenlands-agent: {BAD_KEY.text}"
     with pytest.raises(Unreachable, match="is not a Greenlands socket"):
         in_own_loop(client.serve(f"{server.url}/admin/", secret, Script)).result(60)
 
