@@ -8,7 +8,7 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Sequence
 from typing import Any
 
 import msgspec
@@ -16,8 +16,8 @@ import msgspec
 from greenlands.toolkit import client, evaluation, kits, offline
 from greenlands.toolkit.connection import Unreachable
 from greenlands.toolkit.loading import UnusableAgent, load_agent
-from greenlands.toolkit.taskfiles import UnreadableFile, read_roles, read_tasks
-from greenlands.world.roles import Role, RoleBook, UnknownRole, usual_roles
+from greenlands.toolkit.taskfiles import UnreadableFile, read_roles, read_tasks, usual_roles
+from greenlands.world.roles import Role, RoleBook, UnknownRole
 
 URL_VARIABLE = "GREENLANDS_URL"
 KEY_VARIABLE = "GREENLANDS_AGENT_KEY"
@@ -67,9 +67,12 @@ async def _until_terminated(serving: Coroutine[Any, Any, None]) -> None:
 
 
 def _play(arguments: argparse.Namespace) -> None:
-    roles = read_roles(arguments.roles) if arguments.roles else usual_roles()
+    given = read_roles(arguments.roles) if arguments.roles else None
+    tasks = read_tasks(*arguments.paths, roles=given, role_map=dict(arguments.map_role))
+    if len({task.engine for task in tasks}) > 1:
+        raise UnreadableFile("These tasks are for different engines. Play each engine's apart.")
+    roles = given or usual_roles(tasks[0].engine)
     role = RoleBook(roles).find(arguments.role) if arguments.role else _likeliest(arguments, roles)
-    tasks = read_tasks(*arguments.paths, roles=roles, role_map=dict(arguments.map_role))
     unquotable = [task.name for task in tasks if not task.reference_instruction]
     if arguments.reference and unquotable:
         raise UnreadableFile(f"The task '{unquotable[0]}' has no referenceInstruction.")
@@ -83,15 +86,22 @@ def _play(arguments: argparse.Namespace) -> None:
         max_turns=arguments.max_turns,
     )
     if arguments.json:
-        played = list(games)
-        results = [evaluation.as_json(*game) for game in played]
-        print(msgspec.json.encode(evaluation.summary(played) | {"results": results}).decode())
-        return
+        _print_json(list(games))
+    else:
+        _print_lines(games, RoleBook(roles), with_chat=arguments.chat)
+
+
+def _print_json(played: list[evaluation.Played]) -> None:
+    results = [evaluation.as_json(*game) for game in played]
+    print(msgspec.json.encode(evaluation.summary(played) | {"results": results}).decode())
+
+
+def _print_lines(games: Iterable[evaluation.Played], book: RoleBook, *, with_chat: bool) -> None:
     played = []
     for task, outcome in games:
         played.append((task, outcome))
-        for line in outcome.chat if arguments.chat else ():
-            print(f"  {RoleBook(roles).find(line.role_id or '').name}: {line.message}")
+        for line in outcome.chat if with_chat else ():
+            print(f"  {book.find(line.role_id or '').name}: {line.message}")
         print(evaluation.as_line(task, outcome), flush=True)
     totals = evaluation.summary(played)
     means = ", ".join(f"{name} {value:.3f}" for name, value in totals["meanScores"].items())
@@ -179,7 +189,7 @@ def _add_play_options(command: argparse.ArgumentParser) -> None:
         action="store_true",
         help="have the partner say the task's referenceInstruction, once",
     )
-    add("--roles", metavar="FILE", help="a tournament's JSON (default: an architect and a builder)")
+    add("--roles", metavar="FILE", help="a tournament's JSON (default: the engine's usual roles)")
     add(
         "--map-role",
         type=_pair,

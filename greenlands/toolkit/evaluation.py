@@ -9,7 +9,7 @@ from greenlands.toolkit.agent import Agent, MakeAgent, Observation, Reply
 from greenlands.toolkit.kits import kit_for
 from greenlands.world.commands import MAX_CHAT_LENGTH, Chat, Finish, Quit
 from greenlands.world.engines import engine_of
-from greenlands.world.roles import Role
+from greenlands.world.roles import Role, UnknownRole
 from greenlands.world.task import TaskDefinition
 
 Played = tuple[TaskDefinition, offline.Outcome]
@@ -41,8 +41,11 @@ def evaluate(
     """The other seats go to `make_partner`, or else to the engine's usual partner, if any."""
     for task in tasks:
         partner = make_partner or kit_for(task.engine).partner
+        cast = engine_of(task).cast(task, roles)
+        if role not in cast:
+            raise UnknownRole(f"The task '{task.name}' has no seat for the role {role.name}.")
         agents = {role.id: make_agent()}
-        for other in roles:
+        for other in cast:
             if other.id != role.id and quote_reference:
                 agents[other.id] = Quoter(task.reference_instruction or "")
             elif other.id != role.id and partner is not None:

@@ -10,13 +10,14 @@ import msgspec
 from greenlands.toolkit.agent import Agent
 from greenlands.toolkit.kits import kit_for
 from greenlands.toolkit.session import Session
+from greenlands.toolkit.taskfiles import usual_roles
 from greenlands.world import messages, rules
 from greenlands.world.clock import SECOND
 from greenlands.world.commands import Command, Refusal, Start, Stop, Tick
 from greenlands.world.engine import Scores
 from greenlands.world.events import CompletionType, Event, PlatformPlayerTurnChangeEvent
 from greenlands.world.replay import apply
-from greenlands.world.roles import Role, RoleBook, usual_roles
+from greenlands.world.roles import Role, RoleBook
 from greenlands.world.scores import score
 from greenlands.world.state import ChatLine, initial_state
 from greenlands.world.task import TaskDefinition
@@ -50,7 +51,7 @@ def play(
 
     An agent's exception is not caught, so that a debugger stops where it was raised.
     """
-    book = RoleBook(roles or usual_roles())
+    book = RoleBook(roles or usual_roles(task.engine))
     seated = {book.find(role).id: agent for role, agent in agents.items()}
     game_type = kit_for(task.engine).offline_game or OfflineGame
     with contextlib.closing(game_type(task, book.roles)) as game:

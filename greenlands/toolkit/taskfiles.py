@@ -6,8 +6,10 @@ from pathlib import Path
 
 import msgspec
 
+from greenlands.world.engines import ENGINES
 from greenlands.world.findings import InvalidTask
-from greenlands.world.roles import Role, usual_roles
+from greenlands.world.roles import Role
+from greenlands.world.spelling import folded
 from greenlands.world.task import TaskDefinition
 from greenlands.world.taskfile import MAX_FILE_BYTES, parse_task, read_json
 
@@ -16,6 +18,12 @@ _SUFFIXES = (".json", ".jsonc", ".json5")
 
 class UnreadableFile(ValueError):
     """The message names the file and what is wrong with it."""
+
+
+def usual_roles(engine: str = "blocks") -> list[Role]:
+    """The roles that a new tournament of an engine has. Their ids are their names in lower case."""
+    roles = ENGINES[engine].usual_roles("", "")
+    return [msgspec.structs.replace(role, id=role.name.lower()) for role in roles]
 
 
 def read_tasks(
@@ -30,7 +38,8 @@ def read_tasks(
         documents = parsed if isinstance(parsed, list) else [parsed]
         for index, document in enumerate(documents):
             try:
-                tasks.append(parse_task(document, roles or usual_roles(), role_map).definition)
+                known = roles or usual_roles(_engine_named_in(document))
+                tasks.append(parse_task(document, known, role_map).definition)
             except InvalidTask as error:
                 source = f"{file}[{index}]" if isinstance(parsed, list) else file
                 raise UnreadableFile(f"{source}: {error}") from error
@@ -50,6 +59,13 @@ def read_roles(path: str | PathLike[str]) -> list[Role]:
         return msgspec.convert([{"id": role.get("name")} | role for role in given], list[Role])
     except msgspec.ValidationError as error:
         raise UnreadableFile(f"{path}: {error}.") from error
+
+
+def _engine_named_in(document: object) -> str:
+    """The default for a document that names none, or that the parser is going to refuse."""
+    fields = document.items() if isinstance(document, dict) else ()
+    named = [folded(str(value)) for key, value in fields if folded(key) == "engine"]
+    return next((name for name in named if name in ENGINES), "blocks")
 
 
 def _files(paths: Iterable[Path]) -> Iterable[Path]:

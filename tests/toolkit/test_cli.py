@@ -82,6 +82,16 @@ def test_a_task_from_a_server_is_played_with_its_tournaments_roles(folder, capsy
     assert "Builder: I have only 1 blue left." in capsys.readouterr().out
 
 
+def test_a_task_gets_the_usual_roles_of_its_engine(folder):
+    task = {"name": "Basic", "Engine": "Doom", "scenario": "basic", "turnLimits": {"Player": {}}}
+    (folder / "doom.json").write_text(json.dumps(task))
+
+    with pytest.raises(SystemExit, match="'Basic' has no seat for the role Adviser"):
+        main(["play", "doom-adviser", "doom.json"])
+    with pytest.raises(SystemExit, match="different engines"):
+        main(["play", "builder", "doom.json", "tasks"])
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
+from websockets.asyncio.server import serve
 
 from agents import keys
 from games.live.models import Visit
@@ -141,9 +142,7 @@ def test_after_the_server_is_killed_the_agent_goes_on_and_repeats_nothing(
     assert new_architect(server, agent_service.challenge).game_id != architect.game_id
 
 
-def test_a_wrong_key_a_revoked_key_and_a_wrong_address_each_end_the_command(
-    server, agent_service, start_agent
-):
+def test_a_wrong_key_and_a_revoked_key_each_end_the_command(server, agent_service, start_agent):
     key, secret = keys.issue(agent_service)
     impostor, agent = start_agent("not-a-key", "builder"), start_agent(secret, "builder")
     agent.wait_for("Connected as Baseline builder.")
@@ -153,13 +152,24 @@ def test_a_wrong_key_a_revoked_key_and_a_wrong_address_each_end_the_command(
     for process in (impostor, agent):
         assert process.wait(60) == 1
         assert process.log.splitlines()[-1] == f"greenlands-agent: {BAD_KEY.text}"
-    with pytest.raises(Unreachable, match="is not a Greenlands socket"):
-        in_own_loop(client.serve(f"{server.url}/admin/", secret, Script)).result(60)
+
+
+def test_some_other_web_server_is_not_tried_again():
+    async def connect():
+        def not_found(connection, request):
+            return connection.respond(404, "")
+
+        async with serve(None, "127.0.0.1", 0, process_request=not_found) as other:
+            port = other.sockets[0].getsockname()[1]
+            await client.serve(f"http://127.0.0.1:{port}", "a key", Script)
+
+    with pytest.raises(Unreachable, match=r"is not a Greenlands socket: .*404"):
+        in_own_loop(connect()).result()
 
 
 def in_own_loop(coroutine):
     pool = ThreadPoolExecutor(1)
-    running = pool.submit(asyncio.run, coroutine)
+    running = pool.submit(asyncio.run, asyncio.wait_for(coroutine, 120))
     pool.shutdown(wait=False)
     return running
 
