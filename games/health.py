@@ -12,7 +12,7 @@ from django.conf import settings
 from django.core.files.storage import storages
 from django.db import Error as DatabaseError
 
-from games.hub import address
+from games.hub import address, consumer
 from tournaments import blobs, heartbeats
 from tournaments.models import Heartbeat
 
@@ -71,7 +71,7 @@ def check() -> Health:
     try:
         database = OK
         has_worker = heartbeats.alive(Heartbeat.Kind.WORKER).exists()
-        has_hub = hub and heartbeats.alive(Heartbeat.Kind.HUB).filter(name=str(hub)).exists()
+        has_hub = hub and consumer.is_working()
     except DatabaseError:
         database, has_worker, has_hub = DOWN, False, False
     return Health(

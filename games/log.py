@@ -219,7 +219,7 @@ def _keep_rejects(
     team_ids = None if sender.team_ids is None else sorted(map(str, sender.team_ids))
     # A sender learns nothing of another team's game, and that team is not shown its events.
     games = visible(Game.objects.filter(pk__in={each.game_id for each in rejections}), sender)
-    owners = dict(games.values_list("pk", "tournament__team"))
+    owners: dict[UUID | None, UUID] = dict(games.values_list("pk", "tournament__team"))
     rows = {}
     for rejection in rejections:
         body = bodies[rejection.index]

@@ -8,7 +8,7 @@ import functools
 import math
 import queue
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
@@ -61,7 +61,7 @@ def survey(expected: Iterable[str] = ()) -> Survey:
     return Survey(hub["created_at"], spans)
 
 
-def read(partition: str, after: int, up_to: int) -> Iterator[list[Delivery]]:
+def read(partition: str, after: int, up_to: int) -> Generator[list[Delivery], None, None]:
     """Batches of the events after one number, until another is reached. Close it when done.
 
     There may be repeats, and a few events beyond `up_to`.

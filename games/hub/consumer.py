@@ -39,6 +39,13 @@ def behind() -> list[str]:
     return list(partitions().filter(newest__gt=F("cursor")).values_list("name", flat=True))
 
 
+def is_working() -> bool:
+    """Whether the hub has answered lately, and no partition is failing."""
+    answered = heartbeats.alive(Heartbeat.Kind.HUB).filter(name=str(address.configured()))
+    failing = partitions().filter(newest__gt=F("cursor")).exclude(last_error="")
+    return answered.exists() and not failing.exists()
+
+
 def poll() -> list[str]:
     """Ask the hub what it holds, and give the partitions that are behind. Raises HubError."""
     hub = str(address.required())
@@ -74,8 +81,8 @@ def drain(name: str) -> bool:
         try:
             _read(partition, renew)
         except HubError as error:
-            logger.warning("Reading %s failed, and will be tried again: %s", partition, error)
-            rows.update(last_error=str(error))
+            if rows.exclude(last_error=str(error)).update(last_error=str(error)):
+                logger.warning("Reading %s failed, and will be tried again: %s", partition, error)
         except Exception as error:
             with suppress(DatabaseError):
                 rows.update(last_error=describe(error))

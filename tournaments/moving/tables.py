@@ -63,7 +63,7 @@ def _models() -> list[type[Model]]:
 
 def _fields(model: type[Model]) -> list[Any]:
     """The table's own columns: not those of a parent's table, nor computed ones."""
-    own = model._meta.local_concrete_fields  # type: ignore[attr-defined]
+    own = model._meta.local_concrete_fields
     return [field for field in own if not field.generated]
 
 

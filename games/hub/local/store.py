@@ -60,7 +60,9 @@ class Store:
 
     def add(self, message: bytes, message_format: int, partition_name: str | None) -> None:
         sections = list(amqp.sections(message))
-        annotations = next((value for part, value, _ in sections if part == Part.ANNOTATIONS), {})
+        annotations: Any = next(
+            (value for part, value, _ in sections if part == Part.ANNOTATIONS), {}
+        )
         key = annotations.get(_PARTITION_KEY)
         if partition_name is None:
             # Azure's hash is another, so a key lands elsewhere there.

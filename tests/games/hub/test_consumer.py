@@ -9,13 +9,21 @@ from django.db import OperationalError
 from games import eventstore, health, log
 from games.hub import client, consumer
 from games.hub.client import HubError
+from games.hub.local import amqp
+from games.hub.local.frames import Part
 from games.hub.local.server import LocalHub
 from games.hub.local.store import KEY
 from games.models import Game, RejectedEvent
-from tests.support.producing import send_each, send_to
+from tests.support.producing import body_of, send_each, send_to
 from tests.support.server import greenlands, wait_until
 from tests.support.services import Process
 from tournaments import blobs, leases
+
+
+def put(hub, name, events):
+    """Quicker than connecting a producer."""
+    for event in events:
+        hub.store.partitions[name].add(amqp.encode(amqp.Described(Part.DATA, body_of(event))), None)
 
 
 def stored(plugin):
@@ -56,8 +64,8 @@ def test_what_is_no_event_is_kept_and_blocks_nothing(producer, plugin):
     assert {reject.origin for reject in kept} == {"Event Hubs partition 0"}
 
 
-def test_the_cursor_stays_when_the_events_cannot_be_stored(producer, plugin, monkeypatch):
-    send_to(producer, "0", plugin.play())
+def test_the_cursor_stays_when_the_events_cannot_be_stored(hub, plugin, monkeypatch):
+    put(hub, "0", plugin.play())
     consumer.poll()
 
     def fail(*arguments, **options):
@@ -67,14 +75,15 @@ def test_the_cursor_stays_when_the_events_cannot_be_stored(producer, plugin, mon
         patched.setattr(log, "append", fail)
         consumer.drain("0")
     assert (partition().lag, partition().last_error) == (10, "OperationalError: the disk is full")
+    assert health.check().down == ["hub"]
 
     assert consumer.drain("0")
     assert stored(plugin) == plugin.events
     assert partition().last_error == ""
 
 
-def test_a_partition_is_left_to_whoever_holds_it(producer, plugin):
-    send_to(producer, "0", plugin.play())
+def test_a_partition_is_left_to_whoever_holds_it(hub, plugin):
+    put(hub, "0", plugin.play())
     consumer.poll()
 
     leases.take("hub partition 0", "another worker", seconds=600)
@@ -84,8 +93,8 @@ def test_a_partition_is_left_to_whoever_holds_it(producer, plugin):
     assert consumer.drain("0")
 
 
-def test_a_reader_that_was_overtaken_does_not_move_the_cursor_back(producer, plugin, monkeypatch):
-    send_to(producer, "0", plugin.play())
+def test_a_reader_that_was_overtaken_does_not_move_the_cursor_back(hub, plugin, monkeypatch):
+    put(hub, "0", plugin.play())
     consumer.poll()
     read = client.read
 
@@ -99,20 +108,20 @@ def test_a_reader_that_was_overtaken_does_not_move_the_cursor_back(producer, plu
     assert partition().cursor == 50
 
 
-def test_a_new_partition_is_read_from_its_start(hub, producer, plugin):
+def test_a_new_partition_is_read_from_its_start(hub, plugin):
     consumer.poll()
     hub.add_partition()
-    send_to(producer, "2", plugin.play())
+    put(hub, "2", plugin.play())
 
     consumer.catch_up()
 
     assert stored(plugin) == plugin.events
 
 
-def test_events_that_expired_unread_are_counted(hub, producer, plugin, caplog):
+def test_events_that_expired_unread_are_counted(hub, plugin, caplog):
     events = plugin.play()
-    send_to(producer, "0", events[:8])
-    send_to(producer, "1", events[8:])
+    put(hub, "0", events[:8])
+    put(hub, "1", events[8:])
     hub.expire("0", before=2)
     hub.expire("1", before=2)
 
@@ -125,14 +134,14 @@ def test_events_that_expired_unread_are_counted(hub, producer, plugin, caplog):
     assert "2 events of partition 1 expired on the hub before they were read" in caplog.text
 
 
-def test_a_hub_that_was_made_anew_is_read_from_its_start(hub, producer, plugin):
+def test_a_hub_that_was_made_anew_is_read_from_its_start(hub, plugin):
     events = plugin.play()
-    send_to(producer, "0", events[:3])
+    put(hub, "0", events[:3])
     consumer.catch_up()
     hub.__exit__()
 
-    with LocalHub(partitions=1, port=hub.port):
-        send_to(producer, "0", events[3:])
+    with LocalHub(partitions=1, port=hub.port) as new_hub:
+        put(new_hub, "0", events[3:])
         consumer.catch_up()
 
     assert stored(plugin) == events
