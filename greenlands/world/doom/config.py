@@ -57,9 +57,11 @@ def _entries(text: str, findings: Findings) -> list[_Entry]:
     lines = text.removeprefix("\ufeff").splitlines()
     bare = "\n".join(line.partition("#")[0] for line in lines)
     entries = []
-    position = 0
+    line = 1
+    position = counted_to = 0
     while (position := _past_blanks(bare, position)) < len(bare):
-        line = bare.count("\n", 0, position) + 1
+        line += bare.count("\n", counted_to, position)
+        counted_to = position
         found = _ENTRY.match(bare, position)
         if found is None or "{" in (found["value"] or ""):
             findings.refuse("config", f"Line {line} is not 'key = value' or 'key = {{ a list }}'.")
