@@ -78,7 +78,7 @@ class Match:
 def match(wishes: Sequence[Wish], offer: Offer, capacity: Capacity) -> list[Match]:
     """Seat as many as can be, the earliest first. It uses up `capacity` and adds to `offer`."""
     waiting = list(wishes)
-    matches = []
+    matches: list[Match] = []
     while True:
         options = [
             (found, lineup.engine)

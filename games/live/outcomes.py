@@ -48,7 +48,7 @@ def record_start(game_id: UUID) -> None:
 
 def record(game_id: UUID, outcomes: Outcomes, left_role_id: str | None) -> None:
     for role_id, outcome in outcomes.items():
-        visit = Visit.objects.filter(seat__game=game_id, seat__role=role_id)
+        visit = Visit.objects.filter(seat__game=game_id, seat__role=UUID(role_id))
         if outcome is None:
             visit.filter(outcome="").update(seat=None)
         else:
@@ -62,7 +62,7 @@ def record_false_start(
     game = Game.objects.filter(pk=game_id).exclude(status__in=Game.FINISHED).first()
     if game is None:
         return
-    came = [role_id for role_id, outcome in outcomes.items() if outcome != Outcome.NO_SHOW]
+    came = [UUID(role_id) for role_id, outcome in outcomes.items() if outcome != Outcome.NO_SHOW]
     kept_waiting = Visit.objects.filter(seat__game=game_id, seat__role__in=came)
     kept_waiting.update(waited_seconds=F("waited_seconds") + waited_seconds)
     record(game_id, outcomes, absent_role_id)

@@ -63,7 +63,7 @@ def play(request: HttpRequest, ticket: str) -> HttpResponse:
         return render(request, "live/play.html", {"client": _client(visit)})
     if visit.exit_url != visit.get_absolute_url():
         return HttpResponseRedirect(visit.exit_url)
-    onward = {
+    onward: dict[str, Any] = {
         "again_url": reverse("live:again", args=[ticket])
         if admission.may_go_again(visit)
         else None,

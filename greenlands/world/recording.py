@@ -20,29 +20,22 @@ class GameLabel(FrozenWire, frozen=True):
 
 
 def record(event: Event, label: GameLabel, event_id: str) -> bytes:
-    body = msgspec.to_builtins(event)
-    body["id"] = event_id
-    body.update(msgspec.to_builtins(label))
-    return msgspec.json.encode(body)
+    # Joining three JSON objects as text is several times faster than merging them as dicts.
+    encode = msgspec.json.encode
+    return b'%b,"id":%b,%b' % (encode(event)[:-1], encode(event_id), encode(label)[1:])
 
 
 class Recorder:
-    """Records one game's events, several times faster than `record`.
+    """Records one game's events.
 
     Their ids count up from a random GUID, so a game's events lie together in the log's index.
     """
 
     def __init__(self, label: GameLabel, random_id: UUID) -> None:
         self.count = 0
-        self._id_prefix = str(random_id)[:-8].encode()
-        self._label_fields = msgspec.json.encode(label)[1:]
+        self._label = label
+        self._id_prefix = str(random_id)[:-8]
 
     def record(self, event: Event) -> bytes:
         self.count += 1
-        own_fields = msgspec.json.encode(event)[:-1]
-        return b'%b,"id":"%b%08x",%b' % (
-            own_fields,
-            self._id_prefix,
-            self.count,
-            self._label_fields,
-        )
+        return record(event, self._label, f"{self._id_prefix}{self.count:08x}")
