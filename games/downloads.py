@@ -1,14 +1,12 @@
 """A whole challenge as one JSON document, in upstream's shape."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
-from uuid import UUID
 
 import msgspec
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
-from games import archives, counts, eventstore
+from games import archives, descriptions, eventstore
 from games.models import Game
 from tasks.models import Challenge
 from tournaments import blobs, owed
@@ -31,7 +29,7 @@ def challenge_chunks(
     total = games.count()
     played = games.order_by("task_id").values_list("task", flat=True).distinct()
     key = "agentChallenge" if challenge.has_agents else "humanChallenge"
-    yield f'{{"{key}":'.encode() + msgspec.json.encode(describe(challenge))
+    yield f'{{"{key}":'.encode() + msgspec.json.encode(descriptions.describe([challenge])[0])
     yield f',"tournaments":[{{"id":"{challenge.tournament_id}","tasks":['.encode()
     done = 0
     for task_number, task_id in enumerate(played):
@@ -45,33 +43,6 @@ def challenge_chunks(
                 progress(done, total)
         yield b"]}"
     yield b"]}]}"
-
-
-def describe(challenge: Challenge) -> dict[str, Any]:
-    collected: dict[str, Any] = _collected(challenge)
-    described = {
-        "id": challenge.pk,
-        "teamId": challenge.tournament.team_id,
-        "tournamentId": challenge.tournament_id,
-        "name": challenge.name,
-        "state": challenge.state,
-        "created": challenge.created,
-        "updated": challenge.updated,
-        "ended": challenge.ended,
-        "dataCollectionInfo": collected,
-    }
-    if not challenge.has_agents:
-        return described | {"taskIds": list(challenge.tasks.values_list("pk", flat=True))}
-    service_ids = challenge.agent_services.values_list("pk", flat=True)  # type: ignore[attr-defined]
-    collected["agentIdToAgentDataCollectionInfo"] = {
-        service_id: _collected(challenge, service_id) for service_id in service_ids
-    }
-    return described | {
-        "humanChallengeIds": list(challenge.human_challenges.values_list("pk", flat=True)),
-        "tournamentRoleIdSupported": challenge.agent_role_id,
-        "dataPreparationScriptsUrl": challenge.data_preparation_scripts_url or None,
-        "dataSetUrl": challenge.data_set_url or None,
-    }
 
 
 def blob_name(challenge: Challenge) -> str:
@@ -88,11 +59,3 @@ def save(challenge: Challenge, progress: Callable[[int, int], object] | None = N
     """Write the download to the `challengedata` container, over any earlier one."""
     chunks = challenge_chunks(challenge, progress)
     blobs.write_chunks(blobs.CHALLENGEDATA, blob_name(challenge), chunks)
-
-
-def _collected(challenge: Challenge, service_id: UUID | None = None) -> dict[str, Any]:
-    by_task = {
-        task_id: {"gamesPlayed": count.played, "gamesWithTaskCompleted": count.completed}
-        for task_id, count in counts.by_task(challenge, service_id).items()
-    }
-    return {"taskIdToTaskDataCollectionInfo": by_task}

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from tasks.models import AgentChallenge, Challenge, HumanChallenge, Task
+from tasks.models import AgentChallenge, Challenge, ChallengeTask, HumanChallenge, Inheritance, Task
 from tournaments.errors import refusal
 from tournaments.models import Role, Tournament
 
@@ -39,7 +39,10 @@ def create_human_challenge(
     check_tasks(tournament, tasks)
     challenge = HumanChallenge(tournament=tournament, name=name, type=HumanChallenge.TYPE, **fields)
     challenge.save(force_insert=True)
-    challenge.tasks.add(*tasks)
+    # `add` would lose their order.
+    ChallengeTask.objects.bulk_create(
+        ChallengeTask(challenge=challenge, task=task) for task in dict.fromkeys(tasks)
+    )
     return challenge
 
 
@@ -52,7 +55,10 @@ def create_agent_challenge(
         tournament=tournament, name=name, type=AgentChallenge.TYPE, agent_role=role, **fields
     )
     challenge.save(force_insert=True)
-    challenge.human_challenges.add(*sources)
+    Inheritance.objects.bulk_create(
+        Inheritance(agent_challenge=challenge, human_challenge=source)
+        for source in dict.fromkeys(sources)
+    )
     return challenge
 
 

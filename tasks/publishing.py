@@ -39,8 +39,12 @@ def create(tournament: Tournament, definition: TaskDefinition, id: UUID | None =
 @transaction.atomic
 def edit(task: Task, definition: TaskDefinition) -> None:
     """Replace a draft's definition. One whose state is Published publishes it."""
-    if _locked(task).is_published:
+    stored = _locked(task)
+    if stored.is_published:
         raise refusal("state", IMMUTABLE)
+    # The plugin can play a draft. Its games would be scored against a task that nobody saw.
+    if stored.games.exists() and fingerprint(definition) != stored.fingerprint:
+        raise refusal("state", "This draft has games. Delete them, or copy it to a new draft.")
     _filled(task, definition).save()
     _owe_files([task])
 

@@ -4,8 +4,7 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
-from games import counts, lifecycle, lookup, settlement
-from games.counts import Collected
+from games import lifecycle, lookup, settlement
 from games.models import Game, RejectedEvent
 from greenlands.world.taskfile import parse_task
 from tasks import publishing
@@ -41,7 +40,7 @@ def test_the_recorded_games_get_their_known_scores_and_the_same_archives(db, sha
         assert settlement.discrepancies(game) == []
     assert Game.objects.filter(target_reached=True).count() == 63
     assert [role.name for role in Tournament.objects.get().roles.all()] == ["Architect", "Builder"]
-    assert set(counts.by_task(HumanChallenge.objects.get()).values()) == {Collected(1, 1)}
+    assert set(building.collected(HumanChallenge.objects.get()).values()) == {(1, 1)}
     assert import_games(folder) == "Added 0 tasks, 0 games and 0 events."
 
 
@@ -64,8 +63,10 @@ def test_upstreams_event_files_share_ids_and_are_counted_as_upstream_does(team, 
         game.refresh_from_db()
         assert json.loads(blobs.read("gamedata", game.archive_name))["events"] == events
 
-    collected = {str(task_id)[:8]: count for task_id, count in counts.by_task(challenge).items()}
-    assert collected == {"0bf16099": Collected(2, 1), "44dbd0eb": Collected(1, 1)}
+    collected = {
+        str(task_id)[:8]: count for task_id, count in building.collected(challenge).items()
+    }
+    assert collected == {"0bf16099": (2, 1), "44dbd0eb": (1, 1)}
 
 
 @pytest.fixture

@@ -156,8 +156,6 @@ def test_a_challenge_downloads_in_upstreams_shape(tournament, task):
         str(other.pk): archives[2:],
     }
     collected = downloaded["agentChallenge"]["dataCollectionInfo"]
-    by_task = collected["agentIdToAgentDataCollectionInfo"][str(service.pk)]
-    assert by_task["taskIdToTaskDataCollectionInfo"][str(task.pk)] == {
-        "gamesPlayed": 2,
-        "gamesWithTaskCompleted": 2,
+    assert collected["agentIdToAgentDataCollectionInfo"] == {
+        str(service.pk): {"gamesPlayed": 3, "gamesWithTaskCompleted": 3}
     }

@@ -3,8 +3,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from games import counts, lifecycle, settlement
-from games.counts import Collected
+from games import lifecycle, settlement
 from games.models import Event, Game
 from greenlands.world.events import CompletionType
 from tests.support import building
@@ -123,14 +122,14 @@ def test_a_game_never_joins_another_tournaments_challenge(task, team):
     game = building.played_game(task, foreign)
 
     assert game.challenge is None
-    assert set(counts.by_task(foreign).values()) == {Collected(0, 0)}
+    assert set(building.collected(foreign).values()) == {(0, 0)}
 
 
 def test_counts_are_current_before_any_worker_has_run(task, human_challenge):
     for ending in ("PLAYER_COMMAND_SUCCESS", "ABORT_MAX_TURN", None):
         send(PluginGame(lifecycle.create(task), human_challenge).play(ending=ending))
 
-    assert counts.by_task(human_challenge) == {task.pk: Collected(played=2, completed=1)}
+    assert building.collected(human_challenge) == {str(task.pk): (2, 1)}
 
 
 def test_deleting_a_game_takes_its_events_and_archive(task):

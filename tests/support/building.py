@@ -6,7 +6,7 @@ import uuid
 from django.contrib.auth.models import User
 
 from agents.models import AgentService
-from games import lifecycle, log
+from games import descriptions, lifecycle, log
 from greenlands.world.clock import SECOND, format_time
 from greenlands.world.taskfile import parse_task
 from tasks import challenges, publishing
@@ -116,3 +116,10 @@ def played_game(task, challenge=None, service=None, **play):
     owed.run_due()
     game.refresh_from_db()
     return game
+
+
+def collected(challenge):
+    """The games played and completed, by task id."""
+    [described] = descriptions.describe([challenge])
+    by_task = described["dataCollectionInfo"]["taskIdToTaskDataCollectionInfo"]
+    return {task_id: tuple(counts.values()) for task_id, counts in by_task.items()}

@@ -29,6 +29,16 @@ def test_a_published_task_cannot_be_edited_even_through_a_stale_copy(draft):
     assert list(Task.objects.values_list("name", "state")) == [("Draft", "Published")]
 
 
+def test_a_draft_that_was_played_can_be_published_but_not_changed(draft):
+    lifecycle.create(draft)
+
+    with pytest.raises(ValidationError, match="has games"):
+        publishing.edit(draft, msgspec.structs.replace(draft.definition, target_game_changes=[]))
+    publishing.publish(draft)
+
+    assert Task.objects.get().document["targetGameChanges"]
+
+
 def test_publishing_checks_the_roles_again(tournament):
     draft = building.task(tournament, state="Draft", players={"Builder": {}})
     tournament.roles.get(name="Builder").delete()
