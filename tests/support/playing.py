@@ -5,6 +5,9 @@ from playwright.sync_api import expect
 
 expect.set_options(timeout=60_000)
 
+# For `new_page`: the same layout with a quarter of the pixels, which are drawn in software.
+COARSE = {"device_scale_factor": 0.5}
+
 _IS_UNCOVERED = "(pane, at) => document.elementFromPoint(at.clientX, at.clientY) === pane.canvas"
 
 

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from tests.support import building
 from tests.support.documents import BLUE, RED
 from tests.support.players import arrive, new_link
-from tests.support.playing import Participant
+from tests.support.playing import COARSE, Participant
 
 # Facing north and a little down, with a block in the way and the region's edge to the east.
 BUILDER = {
@@ -32,7 +32,7 @@ def test_a_builder_walks_flies_builds_and_outlasts_a_restart(server, new_page, t
     task = building.task(tournament, start={(0, 1, 1): RED}, players={"Builder": BUILDER})
     challenge = building.human_challenge(task, grace_seconds=600)
     architect_role, builder_role = tournament.roles.all()
-    builder = Participant(new_page(viewport={"width": 900, "height": 600}))
+    builder = Participant(new_page(viewport={"width": 900, "height": 600}, **COARSE))
     page, build = builder.page, builder.build
     builder.start(server.url + new_link(challenge, role=builder_role).get_absolute_url())
     expect(page.get_by_role("heading")).to_have_text("Waiting room")

@@ -14,7 +14,7 @@ from games.models import Game
 from tests.support import building
 from tests.support.documents import BLUE, GREEN, IGLU_ZONE, RED, TOWER
 from tests.support.players import arrive, new_link
-from tests.support.playing import Participant, serious_findings
+from tests.support.playing import COARSE, Participant, serious_findings
 from tests.support.server import wait_until
 
 MARKUP = "<img src=x onerror=alert(1)> <b>Two</b> blue, one red & one green"
@@ -42,8 +42,8 @@ def test_two_people_finish_a_task_by_mouse_and_keyboard(server, new_page, tourna
     limits = {"maxTimeOutSeconds": 3000, "maxTurnLimit": 10}
     task = building.task(tournament, target=target, buildZone=IGLU_ZONE, gameLimits=limits)
     challenge = building.human_challenge(task)
-    architect = Participant(new_page(permissions=["clipboard-read", "clipboard-write"]))
-    builder = Participant(new_page(color_scheme="dark"))
+    architect = Participant(new_page(permissions=["clipboard-read", "clipboard-write"], **COARSE))
+    builder = Participant(new_page(color_scheme="dark", **COARSE))
     build, keyboard = builder.build, builder.page.keyboard
 
     architect.start(join_url(server, challenge, "Architect"))
@@ -123,7 +123,7 @@ def rule_builder(server, agent_service):
 def test_a_person_finishes_a_task_with_an_agent_in_another_process(
     server, new_page, agent_challenge, agent_service, rule_builder
 ):
-    person = Participant(new_page()).start(join_url(server, agent_challenge, "Architect"))
+    person = Participant(new_page(**COARSE)).start(join_url(server, agent_challenge, "Architect"))
     person.wait_for_turn()
     person.say("Build a tower of two blue blocks in the middle.")
     person.end_turn()
@@ -142,7 +142,7 @@ def test_nothing_that_a_builders_browser_gets_holds_the_target(server, new_page,
     )
     challenge = building.human_challenge(task)
     telltale = re.compile(r"\b4321\.?0?,\s*7\b|diamond|Sparkling")
-    builder = Participant(new_page())
+    builder = Participant(new_page(**COARSE))
     received = []
 
     def keep(request):

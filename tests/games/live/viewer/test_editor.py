@@ -6,7 +6,7 @@ from tasks.models import Task
 from tests.support import building
 from tests.support.browser import sign_in
 from tests.support.documents import AIR, BLUE, GREEN, RED
-from tests.support.playing import Editor, Pane, serious_findings
+from tests.support.playing import COARSE, Editor, Pane, serious_findings
 
 STONE = 1
 
@@ -16,7 +16,7 @@ def test_a_researcher_builds_a_task_by_hand_and_publishes_it(
 ):
     draft = building.task(tournament, state="Draft", targetGameChanges=[])
     builder = str(tournament.roles.get(name="Builder").pk)
-    page = new_page(color_scheme="dark")
+    page = new_page(color_scheme="dark", **COARSE)
     sign_in(page, server, researcher)
     page.goto(f"{server.url}/viewer/tasks/{draft.pk}/editor")
     editor = Editor(page)

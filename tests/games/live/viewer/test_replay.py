@@ -10,7 +10,7 @@ from tests.support import building
 from tests.support.browser import sign_in
 from tests.support.documents import BLUE, GREEN, RED, TOWER
 from tests.support.players import pair
-from tests.support.playing import Pane, Replay, serious_findings
+from tests.support.playing import COARSE, Pane, Replay, serious_findings
 
 # Plays a recording forwards one event at a time, then seeks back through every event.
 FORWARDS_AND_BACKWARDS = """async (id) => {
@@ -45,7 +45,7 @@ def test_every_recorded_game_ends_as_the_server_says_and_seeks_back_as_it_played
     researcher.is_superuser = True
     researcher.save()
     games = list(Game.objects.select_related("task", "settlement").order_by("-event_count"))
-    page = new_page()
+    page = new_page(**COARSE)
     sign_in(page, server, researcher)
 
     page.goto(f"{server.url}/viewer/games/{games[0].pk}/replay")
@@ -67,7 +67,7 @@ def test_a_minecraft_game_is_followed_as_it_runs_and_then_replayed(
     game = lifecycle.create(task)
     events = building.PluginGame(game).play(built, message="<i>Two</i> blue")
     building.send(events[:7])
-    page = new_page()
+    page = new_page(**COARSE)
     sign_in(page, server, researcher)
 
     page.goto(f"{server.url}/viewer/games/{game.pk}/watch")
@@ -102,7 +102,7 @@ def test_a_minecraft_game_is_followed_as_it_runs_and_then_replayed(
 def test_our_own_game_is_watched_as_it_runs_and_then_replayed(
     server, new_page, researcher, human_challenge
 ):
-    page = new_page(color_scheme="dark")
+    page = new_page(color_scheme="dark", **COARSE)
     sign_in(page, server, researcher)
     architect, builder = pair(server, human_challenge)
 

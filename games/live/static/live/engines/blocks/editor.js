@@ -39,7 +39,7 @@ class BlockEditor {
     this.picker = new Picker(this.pane);
     this.tools = new Tools(this.pane, this.pointer, {
       place: (cell, material) => this.picker.take(cell) || this.#setBlock(cell, material),
-      remove: (cell) => this.picker.take(cell) || this.#setBlock(cell, AIR),
+      remove: (cell) => this.picker.take(this.pointer.aim.empty ?? cell) || this.#setBlock(cell, AIR),
     });
     this.orbit = new Orbit(this.pane, this.pointer, (button) => this.tools.click(button));
     this.view = new StageView(this.pane, this.stages, { roles: scene.roles, spawns: () => this.#spawns() });

@@ -66,7 +66,7 @@ class BlockGame {
       this.#takeSeat(own);
     }
     if (first) {
-      this.orbit.frame(own?.location.yaw);
+      this.orbit.frame({ yaw: own?.location.yaw });
       this.#greet();
     }
     this.#blocksChanged();

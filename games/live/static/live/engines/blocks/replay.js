@@ -1,7 +1,7 @@
 // A recorded game in the block world, with its target beside it.
 
 import { el } from "live/dom.js";
-import { areaOf } from "./area.js";
+import { areaOf, closeUpOf } from "./area.js";
 import { loadAssets } from "./assets.js";
 import { Footage } from "./footage.js";
 import { hudRow, hudToggle } from "./hud/buttons.js";
@@ -36,7 +36,7 @@ class BlockReplay {
     this.pane.showSetting(setting);
     this.target.show(target, setting, recording.roles);
     this.seek(0);
-    build.orbit.frame();
+    build.orbit.frame({ area: closeUpOf(setting.area, rows, ground.length) });
   }
 
   seek(count) {

@@ -2,7 +2,7 @@
 
 import { el } from "live/dom.js";
 import { roleColour } from "live/shell/roles.js";
-import { areaOf } from "./area.js";
+import { areaOf, covers } from "./area.js";
 import { hudButton, setPressed } from "./hud/buttons.js";
 import { figuresAt, goalList } from "./hud/goals.js";
 
@@ -15,7 +15,8 @@ export class StageView extends EventTarget {
   constructor(pane, stages, { roles, spawns }) {
     super();
     Object.assign(this, { pane, stages, roles, spawns });
-    pane.corner.append(this.#tabs, this.#goals);
+    pane.corner.append(this.#tabs);
+    pane.footer.prepend(this.#goals);
   }
 
   select(index) {
@@ -31,7 +32,11 @@ export class StageView extends EventTarget {
     const { stages, roles, pane } = this;
     const { ground, document } = stages;
     const buildZone = document.buildZone ?? null;
-    const area = areaOf({ buildZone, rows: stages.rowsUpTo(stages.last), surface: ground.length });
+    const rows = stages.rowsUpTo(stages.last);
+    const fitted = areaOf({ buildZone, rows, surface: ground.length });
+    // The marked ground must not shift under each new block.
+    const stays = !buildZone && pane.area && covers(pane.area, rows);
+    const area = stays ? { ...pane.area, top: fitted.top } : fitted;
     const regions = Object.entries(stages.list[0].players)
       .filter(([, player]) => player.movementRegion)
       .map(([id, player]) => ({ ...player.movementRegion, colour: roleColour(roles, id) }));

@@ -43,8 +43,8 @@ export class Orbit {
   }
 
   /** Shows the whole area, from roughly where someone facing `yaw` would stand. */
-  frame(yaw = 180) {
-    const { west, east, north, south, top } = this.pane.area;
+  frame({ yaw = 180, area = this.pane.area } = {}) {
+    const { west, east, north, south, top } = area;
     const { surface } = this.pane.world;
     const height = top - surface;
     const radius = Math.max(Math.hypot(east - west, south - north) / 2 + 0.8, height * 0.8);

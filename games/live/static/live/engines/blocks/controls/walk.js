@@ -35,6 +35,7 @@ export class Walk {
   setActive(active) {
     this.active = active;
     this.#held.clear();
+    this.pane.viewport.favoursMotion = active;
     this.pane.element.classList.toggle("walking", active);
     if (active) {
       this.pane.viewport.setLens(LENS_DEGREES);

@@ -4,10 +4,17 @@ import { MathUtils, PerspectiveCamera, Raycaster, Scene, Vector2, Vector3, WebGL
 
 const LONGEST_STEP_SECONDS = 0.25;
 const MOST_PIXELS_PER_POINT = 2;
+const SLOW_FRAME_MS = 60;
+const SLOW_FRAMES_BORNE = 3;
+const AT_REST_MS = 600;
 
 export class Viewport {
   scene = new Scene();
   camera = new PerspectiveCamera(50, 1, 0.1, 2000);
+  // Whether a slow machine draws fewer pixels while the picture moves, to keep it moving.
+  favoursMotion = false;
+  #slowFrames = 0;
+  #restTimer;
   #lens = 40;
   #animations = new Set();
   #beforeDrawing = [];
@@ -17,7 +24,7 @@ export class Viewport {
   constructor(canvas) {
     this.canvas = canvas;
     this.renderer = new WebGLRenderer({ canvas, antialias: true });
-    this.renderer.setPixelRatio(Math.min(devicePixelRatio, MOST_PIXELS_PER_POINT));
+    this.#setSharpness(1);
     this.camera.rotation.order = "YXZ";
     new ResizeObserver(() => this.#fit()).observe(canvas);
     canvas.addEventListener("webglcontextrestored", () => this.invalidate());
@@ -36,7 +43,11 @@ export class Viewport {
   invalidate() {
     if (!this.#requested) {
       this.#requested = true;
-      requestAnimationFrame(() => this.#draw());
+      const asked = performance.now();
+      requestAnimationFrame(() => {
+        this.#keepPace(performance.now() - asked);
+        this.#draw();
+      });
     }
   }
 
@@ -91,6 +102,26 @@ export class Viewport {
     this.camera.updateProjectionMatrix();
     this.renderer.setSize(width, height, false);
     this.invalidate();
+  }
+
+  #setSharpness(share) {
+    const ratio = Math.min(devicePixelRatio, MOST_PIXELS_PER_POINT) * share;
+    if (ratio !== this.renderer.getPixelRatio()) {
+      this.renderer.setPixelRatio(ratio);
+      this.invalidate();
+    }
+  }
+
+  #keepPace(waitedMs) {
+    this.#slowFrames = this.favoursMotion && waitedMs > SLOW_FRAME_MS ? this.#slowFrames + 1 : 0;
+    if (this.#slowFrames > SLOW_FRAMES_BORNE) {
+      this.#setSharpness(0.5);
+    }
+    clearTimeout(this.#restTimer);
+    this.#restTimer = setTimeout(() => {
+      this.#slowFrames = 0;
+      this.#setSharpness(1);
+    }, AT_REST_MS);
   }
 
   #draw() {
