@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from greenlands.world.blocks import materials, rules
+from greenlands.world.blocks.area import marked_area
 from greenlands.world.blocks.state import BlockState
 from greenlands.world.geometry import Cell, Location, Region
 from greenlands.world.roles import GameMode, Role
@@ -42,6 +43,8 @@ class BlockView(Wire):
     labels: dict[int, str]
     target: TargetView | None
     may_remove: bool = False
+    # The ground to mark out, in x and z. It limits nothing.
+    area: Region | None = None
 
 
 def view_for(state: BlockState, role: Role | None) -> BlockView:
@@ -64,6 +67,7 @@ def view_for(state: BlockState, role: Role | None) -> BlockView:
         labels={material: materials.label(material) for material in sorted(named)},
         target=target,
         may_remove=role is not None and rules.may_remove(role),
+        area=marked_area(state),
     )
 
 

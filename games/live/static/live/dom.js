@@ -17,7 +17,9 @@ export function el(tag, props = {}, ...children) {
 /** Resolves once the rules apply, so that the caller can measure its elements. */
 export function useStylesheet(url) {
   return new Promise((resolve) => {
-    document.head.append(el("link", { rel: "stylesheet", href: url, onload: resolve, onerror: resolve }));
+    document.head.append(
+      el("link", { rel: "stylesheet", href: url, onload: resolve, onerror: resolve }),
+    );
   });
 }
 

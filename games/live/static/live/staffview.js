@@ -21,7 +21,9 @@ export async function startView(root, start) {
     await start(await fetchJson(root.dataset.source), stage);
     root.dataset.state = "ready";
   } catch (error) {
-    stage.replaceChildren(el("p", { class: "notice bad" }, `This cannot be shown. ${error.message}`));
+    stage.replaceChildren(
+      el("p", { class: "notice bad" }, `This cannot be shown. ${error.message}`),
+    );
     root.dataset.state = "failed";
     console.error(error);
   }

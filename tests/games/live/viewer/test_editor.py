@@ -23,7 +23,7 @@ def test_a_researcher_builds_a_task_by_hand_and_publishes_it(
 
     page.get_by_label("Name", exact=True).fill("Bridge")
     page.get_by_label("Instructions for every player").fill("Mind the <gap>.")
-    editor.section("Build zone").get_by_label("Limit where blocks may go").check()
+    editor.section("Build zone").get_by_role("checkbox").check()
     editor.press("Start")
     editor.place((1, 1, 1), RED)
     page.get_by_label("Add a block to the palette").fill("Stone")

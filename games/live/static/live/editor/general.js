@@ -12,7 +12,12 @@ export function limitsSection(document, roles) {
   const game = (document.gameLimits ??= {});
   const turns = (document.turnLimits ??= {});
   const turnField = ({ id, name }) =>
-    numberField(`Seconds for each of ${name}’s turns`, (turns[id] ??= {}), "maxTimeOutSeconds", LIMIT);
+    numberField(
+      `Seconds for each of ${name}’s turns`,
+      (turns[id] ??= {}),
+      "maxTimeOutSeconds",
+      LIMIT,
+    );
   return section(
     "Time and turns",
     {},
@@ -21,7 +26,9 @@ export function limitsSection(document, roles) {
       numberField("Turns in all", game, "maxTurnLimit", LIMIT),
     ]),
     ...roles.map(turnField),
-    numberField("Seconds that it usually takes", document, "expectedCompletionDurationSeconds", { min: 0 }),
+    numberField("Seconds that it usually takes", document, "expectedCompletionDurationSeconds", {
+      min: 0,
+    }),
   );
 }
 

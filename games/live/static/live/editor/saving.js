@@ -1,6 +1,7 @@
 // Sends a draft to the server, and knows whether any of it is unsaved.
 
-const SIGNED_OUT = "Nothing was saved, because you were signed out. Download your version to keep it.";
+const SIGNED_OUT =
+  "Nothing was saved, because you were signed out. Download your version to keep it.";
 const UNREACHABLE = "Nothing was saved, because the server did not answer. Try again.";
 
 export class Saving {
@@ -37,7 +38,9 @@ export class Saving {
         headers: { "Content-Type": "application/json", "X-CSRFToken": this.csrfToken },
         body: JSON.stringify(edit),
       });
-      return response.redirected || response.status === 403 ? { problems: [SIGNED_OUT] } : await response.json();
+      return response.redirected || response.status === 403
+        ? { problems: [SIGNED_OUT] }
+        : await response.json();
     } catch {
       return { problems: [UNREACHABLE] };
     }

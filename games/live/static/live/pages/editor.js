@@ -44,8 +44,13 @@ async function save({ publish = false } = {}) {
   if (buttons.includes(focused)) {
     focused.focus();
   }
-  setText(byId("save-status"), problems ? "Not saved" : saving.unsaved ? "Unsaved changes" : "Saved");
-  byId("findings").replaceChildren(...(problems ? notices(problems, "bad") : notices(warnings, "warn")));
+  setText(
+    byId("save-status"),
+    problems ? "Not saved" : saving.unsaved ? "Unsaved changes" : "Saved",
+  );
+  byId("findings").replaceChildren(
+    ...(problems ? notices(problems, "bad") : notices(warnings, "warn")),
+  );
   return warnings ?? null;
 }
 

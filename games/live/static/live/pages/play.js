@@ -65,7 +65,11 @@ function connect(url, ticket) {
 function inOrder(step) {
   backlog = backlog.then(step).catch((error) => {
     connection.close();
-    interlude.conclude("The game could not be shown", "Reload this page to return to it.", location.href);
+    interlude.conclude(
+      "The game could not be shown",
+      "Reload this page to return to it.",
+      location.href,
+    );
     reportError(error);
   });
 }

@@ -11,6 +11,9 @@ export async function loadAssets() {
   if (lack) {
     throw new Error(lack);
   }
-  loading ??= Promise.all([loadMaterials(), useStylesheet(new URL("./blocks.css", import.meta.url))]);
+  loading ??= Promise.all([
+    loadMaterials(),
+    useStylesheet(new URL("./blocks.css", import.meta.url)),
+  ]);
   await loading;
 }

@@ -34,15 +34,22 @@ class BlockEditor {
       this.stages.addStep();
     }
     const panes = stage.appendChild(el("div", { class: "panes" }));
-    this.pane = new Pane(panes, { name: "editor", label: "The task. The Controls button lists the keys." });
+    this.pane = new Pane(panes, {
+      name: "editor",
+      label: "The task. The Controls button lists the keys.",
+    });
     this.pointer = new Pointer(this.pane);
     this.picker = new Picker(this.pane);
     this.tools = new Tools(this.pane, this.pointer, {
       place: (cell, material) => this.picker.take(cell) || this.#setBlock(cell, material),
-      remove: (cell) => this.picker.take(this.pointer.aim.empty ?? cell) || this.#setBlock(cell, AIR),
+      remove: (cell) =>
+        this.picker.take(this.pointer.aim.empty ?? cell) || this.#setBlock(cell, AIR),
     });
     this.orbit = new Orbit(this.pane, this.pointer, (button) => this.tools.click(button));
-    this.view = new StageView(this.pane, this.stages, { roles: scene.roles, spawns: () => this.#spawns() });
+    this.view = new StageView(this.pane, this.stages, {
+      roles: scene.roles,
+      spawns: () => this.#spawns(),
+    });
     this.palette = [...scene.palette];
     this.#offer(this.stages.rowsUpTo(this.stages.last).map((row) => row[3]));
 
@@ -50,11 +57,15 @@ class BlockEditor {
     this.#addForm(form, scene);
     this.#listen(panes);
     this.view.select(this.stages.last);
-    this.orbit.frame();
+    this.#resetView();
   }
 
   toDocument() {
     return this.stages.toDocument();
+  }
+
+  #resetView() {
+    this.orbit.frame(this.pane.world.rows());
   }
 
   #spawns() {
@@ -82,7 +93,11 @@ class BlockEditor {
 
   #removeStep() {
     const { index } = this.view;
-    this.#perform(() => this.stages.removeStep(index), index, Math.min(index, this.stages.last - 1));
+    this.#perform(
+      () => this.stages.removeStep(index),
+      index,
+      Math.min(index, this.stages.last - 1),
+    );
   }
 
   /** `change()` gives its own undoing. Each way ends on the stage where the effect can be seen. */
@@ -104,14 +119,18 @@ class BlockEditor {
 
   #addButtons() {
     const hint = new Hint({ open: false });
-    hint.show([...orbitControls({ builds: true }), ["Right-drag", "move the view"], ["Ctrl+Z / Ctrl+Y", "undo, redo"]]);
+    hint.show([
+      ...orbitControls({ builds: true }),
+      ["Right-drag", "move the view"],
+      ["Ctrl+Z / Ctrl+Y", "undo, redo"],
+    ]);
     const removeStep = hudButton({}, () => this.#removeStep(), "Delete step");
     const buttons = [
       hudButton({}, () => this.#addStep(), "Add step"),
       removeStep,
       hudButton({}, () => this.#history.undo(), "Undo"),
       hudButton({}, () => this.#history.redo(), "Redo"),
-      hudButton({}, () => this.orbit.frame(), "Reset view"),
+      hudButton({}, () => this.#resetView(), "Reset view"),
       hint.button,
     ];
     this.pane.corner.append(hudRow(buttons), hint.element);
@@ -122,7 +141,11 @@ class BlockEditor {
   }
 
   #addForm(form, { document, roles, spawns, ground }) {
-    const sections = new Sections(this.stages, this.picker, { roles, spawns, surface: ground.length });
+    const sections = new Sections(this.stages, this.picker, {
+      roles,
+      spawns,
+      surface: ground.length,
+    });
     const goals = el("div");
     let stageOnShow = null;
     this.view.addEventListener("select", () => {
@@ -137,7 +160,13 @@ class BlockEditor {
       this.tools.hotbar.choose(material);
     };
     form.append(
-      section("Task", { open: true }, nameField(document), sections.instructions(), sections.moreBlocks(chooseMaterial)),
+      section(
+        "Task",
+        { open: true },
+        nameField(document),
+        sections.instructions(),
+        sections.moreBlocks(chooseMaterial),
+      ),
       sections.buildZone(),
       ...roles.map((role) => sections.player(role)),
       section("Goals for players", {}, goals),
@@ -152,7 +181,10 @@ class BlockEditor {
 
   #listen(panes) {
     const users = [this.picker, this.orbit, this.tools];
-    listenForKeys(panes, users.map((user) => (event) => user.keyDown(event)));
+    listenForKeys(
+      panes,
+      users.map((user) => (event) => user.keyDown(event)),
+    );
     panes.addEventListener("keydown", (event) => this.#history.keyDown(event));
   }
 }

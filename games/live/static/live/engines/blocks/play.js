@@ -2,7 +2,7 @@
 
 import { el } from "live/dom.js";
 import { roleColour } from "live/shell/roles.js";
-import { areaOf } from "./area.js";
+import { areaOfRegion } from "./area.js";
 import { loadAssets } from "./assets.js";
 import { listenForKeys } from "./controls/keys.js";
 import { MoveReporter } from "./controls/moves.js";
@@ -51,8 +51,10 @@ class BlockGame {
     this.#view = view;
     this.#role = roles.find((role) => role.id === roleId) ?? null;
     const world = new World(view.ground, view.blocks);
-    const area = this.pane.area ?? this.#area(world, own);
-    const regions = view.movementRegion ? [{ ...view.movementRegion, colour: roleColour(roles, roleId) }] : [];
+    const area = areaOfRegion(view.area);
+    const regions = view.movementRegion
+      ? [{ ...view.movementRegion, colour: roleColour(roles, roleId) }]
+      : [];
     const setting = { ground: view.ground, area, buildZone: view.buildZone, regions };
     this.pane.showSetting(setting);
     this.pane.showWorld(world);
@@ -66,7 +68,7 @@ class BlockGame {
       this.#takeSeat(own);
     }
     if (first) {
-      this.orbit.frame({ yaw: own?.location.yaw });
+      this.orbit.frame(view.target?.blocks ?? view.blocks, { yaw: own?.location.yaw });
       this.#greet();
     }
     this.#blocksChanged();
@@ -89,12 +91,6 @@ class BlockGame {
 
   refresh() {
     this.pane.element.classList.toggle("off-turn", !this.seat.canAct());
-  }
-
-  #area(world, own) {
-    const { buildZone, movementRegion, target } = this.#view;
-    const rows = [...world.rows(), ...(target?.blocks ?? [])];
-    return areaOf({ buildZone, movementRegion, spawn: own?.location, rows, surface: world.surface });
   }
 
   #takeSeat(own) {
@@ -121,8 +117,16 @@ class BlockGame {
 
   #addButtons() {
     this.hint = new Hint({ open: true });
-    this.orbitButton = hudButton({ title: "Point and click (V)" }, () => this.#setWalking(false), "Overview");
-    this.walkButton = hudButton({ title: "First person (V)" }, () => this.#setWalking(true), "Walk");
+    this.orbitButton = hudButton(
+      { title: "Point and click (V)" },
+      () => this.#setWalking(false),
+      "Overview",
+    );
+    this.walkButton = hudButton(
+      { title: "First person (V)" },
+      () => this.#setWalking(true),
+      "Walk",
+    );
     this.flyButton = hudButton({ title: "Fly or land (F)" }, () => this.#toggleFlight(), "Fly");
     const names = hudToggle("Colour names", true, (named) => {
       this.pane.showNames(named);

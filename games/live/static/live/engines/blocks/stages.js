@@ -108,7 +108,10 @@ export class Stages {
 }
 
 function toRows(blockChanges) {
-  return Object.entries(blockChanges).map(([key, { type }]) => [...JSON.parse(key).slice(0, 3), type]);
+  return Object.entries(blockChanges).map(([key, { type }]) => [
+    ...JSON.parse(key).slice(0, 3),
+    type,
+  ]);
 }
 
 function toChanges(rows) {

@@ -2,7 +2,7 @@
 
 import { el } from "live/dom.js";
 import { roleColour } from "live/shell/roles.js";
-import { areaOf, covers } from "./area.js";
+import { areaAround, areaOfRegion, covers } from "./area.js";
 import { hudButton, setPressed } from "./hud/buttons.js";
 import { figuresAt, goalList } from "./hud/goals.js";
 
@@ -32,11 +32,7 @@ export class StageView extends EventTarget {
     const { stages, roles, pane } = this;
     const { ground, document } = stages;
     const buildZone = document.buildZone ?? null;
-    const rows = stages.rowsUpTo(stages.last);
-    const fitted = areaOf({ buildZone, rows, surface: ground.length });
-    // The marked ground must not shift under each new block.
-    const stays = !buildZone && pane.area && covers(pane.area, rows);
-    const area = stays ? { ...pane.area, top: fitted.top } : fitted;
+    const area = buildZone ? areaOfRegion(buildZone) : this.#areaWithoutZone();
     const regions = Object.entries(stages.list[0].players)
       .filter(([, player]) => player.movementRegion)
       .map(([id, player]) => ({ ...player.movementRegion, colour: roleColour(roles, id) }));
@@ -46,6 +42,12 @@ export class StageView extends EventTarget {
     const caption = (name, id) => (id in goals.locations ? `${name} ends here` : name);
     pane.avatars.show(figuresAt({ ...this.spawns(), ...goals.locations }, roles, caption));
     this.#goals.replaceChildren(goalList(goals, roles));
+  }
+
+  /** It must not shift under each new block. */
+  #areaWithoutZone() {
+    const rows = this.stages.rowsUpTo(this.stages.last);
+    return this.pane.area && covers(this.pane.area, rows) ? this.pane.area : areaAround(rows);
   }
 
   #showTabs() {

@@ -1,7 +1,6 @@
 // A block task's start and each of its target steps.
 
 import { el } from "live/dom.js";
-import { closeUpOf } from "./area.js";
 import { loadAssets } from "./assets.js";
 import { lookout, shareTheWheel } from "./lookout.js";
 import { Stages } from "./stages.js";
@@ -14,5 +13,5 @@ export async function mount(stage, { document, ground, roles, spawns }) {
   const stages = new Stages(document, ground);
   new StageView(view.pane, stages, { roles, spawns: () => spawns }).select(stages.last);
   shareTheWheel(view);
-  view.orbit.frame({ area: closeUpOf(view.pane.area, stages.rowsUpTo(stages.last), ground.length) });
+  view.orbit.frame(stages.rowsUpTo(stages.last), { closeUp: true });
 }

@@ -53,7 +53,9 @@ export class Body {
     this.#slide(world, "x", (-Math.sin(yaw) * forward - Math.cos(yaw) * right) * stride);
     this.#slide(world, "z", (Math.cos(yaw) * forward - Math.sin(yaw) * right) * stride);
 
-    this.#rising = this.flying ? up * speed : Math.max(this.#rising - GRAVITY * seconds, -FASTEST_FALL);
+    this.#rising = this.flying
+      ? up * speed
+      : Math.max(this.#rising - GRAVITY * seconds, -FASTEST_FALL);
     const blocked = !this.#slide(world, "y", this.#rising * seconds);
     this.#grounded = blocked && this.#rising < 0;
     if (this.#grounded) {

@@ -2,6 +2,7 @@
 
 import { MathUtils, Spherical } from "three";
 import { OrbitControls } from "three/orbit-controls";
+import { sightOf } from "../area.js";
 
 const LENS_DEGREES = 40;
 const CLICK_SLACK_PX = 6;
@@ -13,7 +14,12 @@ const KEY_ZOOM = 0.85;
 // Quarter turns clockwise from straight ahead.
 const ARROWS = { ArrowUp: 0, ArrowRight: 1, ArrowDown: 2, ArrowLeft: 3 };
 // North, east, south and west, as steps in x and z.
-const STEPS = [[0, -1], [1, 0], [0, 1], [-1, 0]];
+const STEPS = [
+  [0, -1],
+  [1, 0],
+  [0, 1],
+  [-1, 0],
+];
 
 export class Orbit {
   #pressed = null;
@@ -42,16 +48,23 @@ export class Orbit {
     listen("pointerleave", () => pointer.withdraw());
   }
 
-  /** Shows the whole area, from roughly where someone facing `yaw` would stand. */
-  frame({ yaw = 180, area = this.pane.area } = {}) {
-    const { west, east, north, south, top } = area;
+  /** Shows the area and these blocks, from roughly where someone facing `yaw` would stand. */
+  frame(rows, { yaw = 180, closeUp = false } = {}) {
     const { surface } = this.pane.world;
-    const height = top - surface;
+    const { west, east, north, south, height } = sightOf(this.pane.area, rows, surface, {
+      closeUp,
+    });
     const radius = Math.max(Math.hypot(east - west, south - north) / 2 + 0.8, height * 0.8);
     const distance = radius / Math.sin(MathUtils.degToRad(LENS_DEGREES / 2));
     const around = MathUtils.degToRad(180 - yaw) + OFF_CENTRE;
-    this.controls.target.set((west + east) / 2, surface + Math.max(1, height / 3), (north + south) / 2);
-    this.camera.position.setFromSpherical(new Spherical(distance, TILT, around)).add(this.controls.target);
+    this.controls.target.set(
+      (west + east) / 2,
+      surface + Math.max(1, height / 3),
+      (north + south) / 2,
+    );
+    this.camera.position
+      .setFromSpherical(new Spherical(distance, TILT, around))
+      .add(this.controls.target);
     this.controls.update();
   }
 
@@ -111,7 +124,10 @@ export class Orbit {
 
   #hover(event) {
     const start = this.#pressed;
-    if (start && Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) > CLICK_SLACK_PX) {
+    if (
+      start &&
+      Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) > CLICK_SLACK_PX
+    ) {
       this.#pressed = null;
       this.pointer.pointAlong(null);
     } else if (event.buttons === 0) {

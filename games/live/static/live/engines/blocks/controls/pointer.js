@@ -41,7 +41,9 @@ export class Pointer {
   /** Moves by whole cells. With nothing pointed at yet, it starts in the middle of the area. */
   nudge(east, south) {
     const { area } = this.pane;
-    const middle = [area.west + area.east, area.north + area.south].map((sum) => Math.floor(sum / 2));
+    const middle = [area.west + area.east, area.north + area.south].map((sum) =>
+      Math.floor(sum / 2),
+    );
     this.#column = this.cell ? [this.cell[0] + east, this.cell[2] + south] : middle;
     this.#ray = null;
     this.readout.setAttribute("aria-live", "polite");

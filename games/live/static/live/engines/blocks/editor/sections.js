@@ -1,7 +1,15 @@
 // The editor's fields for what is not a block: the build zone, the players and their goals.
 
 import { el } from "live/dom.js";
-import { button, labelled, numberField, optional, row, section, textArea } from "live/editor/fields.js";
+import {
+  button,
+  labelled,
+  numberField,
+  optional,
+  row,
+  section,
+  textArea,
+} from "live/editor/fields.js";
 import { allMaterials, isBlock, materialNamed, nameOf } from "../materials.js";
 
 const MATERIAL_LIST = "material-names";
@@ -18,11 +26,19 @@ export class Sections {
 
   materialNames() {
     const names = allMaterials().slice(1).map(nameOf);
-    return el("datalist", { id: MATERIAL_LIST }, names.map((name) => el("option", { value: name })));
+    return el(
+      "datalist",
+      { id: MATERIAL_LIST },
+      names.map((name) => el("option", { value: name })),
+    );
   }
 
   instructions() {
-    return textArea("Instructions for every player", this.stages.document.initialGameState, "instructions");
+    return textArea(
+      "Instructions for every player",
+      this.stages.document.initialGameState,
+      "instructions",
+    );
   }
 
   moreBlocks(choose) {
@@ -32,7 +48,13 @@ export class Sections {
   buildZone() {
     const usual = () => this.#centred(USUAL_SIDE, USUAL_HEIGHT);
     const fields = (zone, redraw) => this.#regionFields(zone, redraw, ["x", "y", "z"]);
-    const zone = optional("Limit where blocks may go", this.stages.document, "buildZone", usual, fields);
+    const zone = optional(
+      "Limit where blocks may go",
+      this.stages.document,
+      "buildZone",
+      usual,
+      fields,
+    );
     return section("Build zone", {}, zone);
   }
 
@@ -72,7 +94,10 @@ export class Sections {
 
   #centred(side, height) {
     const corner = -Math.floor(side / 2);
-    return { origin: { x: corner, y: this.surface, z: corner }, size: { x: side, y: height, z: side } };
+    return {
+      origin: { x: corner, y: this.surface, z: corner },
+      size: { x: side, y: height, z: side },
+    };
   }
 
   #location(label, owner, key, role) {
@@ -85,7 +110,9 @@ export class Sections {
         }
       };
       return [
-        row(["x", "y", "z", "yaw"].map((axis) => numberField(axis, location, axis, { step: "any" }))),
+        row(
+          ["x", "y", "z", "yaw"].map((axis) => numberField(axis, location, axis, { step: "any" })),
+        ),
         el("p", { class: "help" }, "Yaw 0 faces south, 90 west, 180 north and −90 east."),
         button("Pick in the world", pick),
       ];
@@ -98,8 +125,14 @@ export class Sections {
       const first = await this.picker.ask("one corner");
       const second = first && (await this.picker.ask("the opposite corner"));
       if (second) {
-        Object.assign(origin, { x: Math.min(first[0], second[0]), z: Math.min(first[2], second[2]) });
-        Object.assign(size, { x: Math.abs(first[0] - second[0]) + 1, z: Math.abs(first[2] - second[2]) + 1 });
+        Object.assign(origin, {
+          x: Math.min(first[0], second[0]),
+          z: Math.min(first[2], second[2]),
+        });
+        Object.assign(size, {
+          x: Math.abs(first[0] - second[0]) + 1,
+          z: Math.abs(first[2] - second[2]) + 1,
+        });
         redraw();
       }
     };
@@ -140,7 +173,11 @@ function heldItem(label, player) {
 
 /** A box that takes a material's name, hands it on, and empties itself. */
 function materialField(label, { chosen, accepts = () => true }) {
-  const input = el("input", { type: "text", list: MATERIAL_LIST, placeholder: "stone, oak planks, red…" });
+  const input = el("input", {
+    type: "text",
+    list: MATERIAL_LIST,
+    placeholder: "stone, oak planks, red…",
+  });
   input.addEventListener("input", () => input.setCustomValidity(""));
   input.addEventListener("change", () => {
     const material = materialNamed(input.value);

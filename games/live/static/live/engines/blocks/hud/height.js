@@ -13,7 +13,11 @@ export class HeightControl {
   constructor(pointer) {
     this.pointer = pointer;
     this.value = el("output", { "aria-label": "Height" });
-    this.auto = hudButton({ title: "Build on whatever you point at" }, () => this.#set(null), "On surface");
+    this.auto = hudButton(
+      { title: "Build on whatever you point at" },
+      () => this.#set(null),
+      "On surface",
+    );
     this.element = el(
       "div",
       { class: "height-control hud", role: "group", "aria-label": "Where blocks go" },

@@ -38,7 +38,9 @@ export class Hint {
   }
 
   show(controls) {
-    const entries = controls.filter(Boolean).map(([keys, does]) => [el("dt", {}, keys), el("dd", {}, does)]);
+    const entries = controls
+      .filter(Boolean)
+      .map(([keys, does]) => [el("dt", {}, keys), el("dd", {}, does)]);
     this.element.replaceChildren(...entries.flat());
   }
 }

@@ -45,7 +45,9 @@ export class Hotbar {
   /** Gives whether the key was one of its own. */
   keyDown(event) {
     const step = { KeyZ: -1, KeyX: 1 }[event.code];
-    const numbered = [...this.#slots.keys()][/^Digit[1-9]$/.test(event.code) ? event.code[5] - 1 : -1];
+    const numbered = [...this.#slots.keys()][
+      /^Digit[1-9]$/.test(event.code) ? event.code[5] - 1 : -1
+    ];
     if (step) {
       this.cycle(step);
     } else if (numbered !== undefined) {
@@ -59,7 +61,8 @@ export class Hotbar {
     return hudButton(
       { class: "slot", "data-material": tool },
       () => this.choose(tool),
-      index < NUMBER_KEYS && el("span", { class: "slot-key", "aria-hidden": "true" }, String(index + 1)),
+      index < NUMBER_KEYS &&
+        el("span", { class: "slot-key", "aria-hidden": "true" }, String(index + 1)),
       removes ? el("span", { class: "swatch eraser", "aria-hidden": "true" }, "×") : swatch(tool),
       el("span", { class: "slot-name" }, removes ? "remove" : nameOf(tool)),
       el("span", { class: "slot-count" }),

@@ -77,8 +77,10 @@ class Figure {
   approach(share) {
     const goal = new Vector3().copy(this.goal);
     const wanted = -MathUtils.degToRad(this.goal.yaw ?? 0);
-    const turn = MathUtils.euclideanModulo(wanted - this.group.rotation.y + Math.PI, 2 * Math.PI) - Math.PI;
-    const nod = MathUtils.degToRad(MathUtils.clamp(this.goal.pitch ?? 0, -60, 60)) - this.head.rotation.x;
+    const turn =
+      MathUtils.euclideanModulo(wanted - this.group.rotation.y + Math.PI, 2 * Math.PI) - Math.PI;
+    const nod =
+      MathUtils.degToRad(MathUtils.clamp(this.goal.pitch ?? 0, -60, 60)) - this.head.rotation.x;
     const left = Math.max(this.group.position.distanceTo(goal), Math.abs(turn), Math.abs(nod));
     this.group.position.lerp(goal, share);
     this.group.rotation.y += turn * share;
@@ -88,7 +90,10 @@ class Figure {
 }
 
 function part(colour, size, position) {
-  const mesh = new Mesh(CUBE, new MeshBasicMaterial({ color: colour, vertexColors: true, fog: false }));
+  const mesh = new Mesh(
+    CUBE,
+    new MeshBasicMaterial({ color: colour, vertexColors: true, fog: false }),
+  );
   mesh.scale.set(...size);
   mesh.position.set(...position);
   return mesh;

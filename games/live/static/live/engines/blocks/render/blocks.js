@@ -7,12 +7,23 @@ import { GROUND_ORDER } from "./ground.js";
 import { CUBE, TILE, clearCopies, copiesAt, groupByMaterial } from "./shapes.js";
 import { blockFace } from "./textures.js";
 
-const AROUND_A_HOLE = [[1, 0, 0], [-1, 0, 0], [0, 0, 1], [0, 0, -1], [0, -1, 0]];
+const AROUND_A_HOLE = [
+  [1, 0, 0],
+  [-1, 0, 0],
+  [0, 0, 1],
+  [0, 0, -1],
+  [0, -1, 0],
+];
 
 export class Blocks {
   group = new Group();
   #faces = new Map();
-  #shadow = new MeshBasicMaterial({ color: "black", transparent: true, opacity: 0.16, depthWrite: false });
+  #shadow = new MeshBasicMaterial({
+    color: "black",
+    transparent: true,
+    opacity: 0.16,
+    depthWrite: false,
+  });
   #underworld = new MeshBasicMaterial({ color: "#33291f" });
   // The ground is one flat sheet. Drawn just before it, an unseen lid keeps it off each hole.
   #lid = new MeshBasicMaterial({ colorWrite: false });
@@ -29,7 +40,10 @@ export class Blocks {
       this.#add(sunken, CUBE, this.#face(material, false));
     }
     this.#addShadows(world, solid);
-    this.#addHoles(world, rows.filter((row) => row[3] === AIR));
+    this.#addHoles(
+      world,
+      rows.filter((row) => row[3] === AIR),
+    );
   }
 
   #add(cells, geometry, material, options) {
@@ -61,7 +75,9 @@ export class Blocks {
       AROUND_A_HOLE.map(([east, up, south]) => [x + east, y + up, z + south]),
     );
     const walls = distinct(neighbours).filter((cell) => !world.isListed(cell));
-    for (const [material, cells] of groupByMaterial(walls.map((cell) => [...cell, world.at(cell)]))) {
+    for (const [material, cells] of groupByMaterial(
+      walls.map((cell) => [...cell, world.at(cell)]),
+    )) {
       const face = material === AIR ? this.#underworld : this.#face(material, false);
       // Lowered a little, so that their tops stay under the ground's sheet.
       this.#add(cells, CUBE, face, { lift: -0.06 });

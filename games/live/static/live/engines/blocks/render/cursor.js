@@ -15,9 +15,18 @@ export class Cursor {
   #footprint = new THREE.Mesh(TILE, seeThrough({ opacity: 0.3, color: "#111827" }));
 
   constructor() {
-    const ink = new THREE.LineBasicMaterial({ color: "#111827", depthTest: false, transparent: true });
+    const ink = new THREE.LineBasicMaterial({
+      color: "#111827",
+      depthTest: false,
+      transparent: true,
+    });
     this.#ghost.scale.setScalar(1.01);
-    this.#box.add(this.#ghost, new THREE.LineSegments(CUBE_EDGES, ink), this.#plumb, this.#footprint);
+    this.#box.add(
+      this.#ghost,
+      new THREE.LineSegments(CUBE_EDGES, ink),
+      this.#plumb,
+      this.#footprint,
+    );
     this.#box.children.forEach((part) => (part.renderOrder = 4));
     this.#box.visible = false;
     this.group.add(this.#box, this.#level);
@@ -49,5 +58,10 @@ export class Cursor {
 }
 
 function seeThrough(options) {
-  return new THREE.MeshBasicMaterial({ transparent: true, depthWrite: false, fog: false, ...options });
+  return new THREE.MeshBasicMaterial({
+    transparent: true,
+    depthWrite: false,
+    fog: false,
+    ...options,
+  });
 }

@@ -79,7 +79,12 @@ function plate(colour, { west, east, north, south }, surface) {
 function directions({ west, east, north, south }, surface, side) {
   const size = Math.max(0.62, side / 22);
   const [x, z] = [(west + east) / 2, (north + south) / 2];
-  const places = { N: [x, north - size], E: [east + size, z], S: [x, south + size], W: [west - size, z] };
+  const places = {
+    N: [x, north - size],
+    E: [east + size, z],
+    S: [x, south + size],
+    W: [west - size, z],
+  };
   return Object.entries(places).map(([letter, place]) => {
     const badge = tag(letter, letter === "N" ? "#b42318" : INK, size);
     badge.position.set(place[0], surface + size / 2, place[1]);
@@ -88,7 +93,11 @@ function directions({ west, east, north, south }, surface, side) {
 }
 
 function cage({ origin, size }) {
-  const material = new THREE.LineBasicMaterial({ color: "white", transparent: true, opacity: 0.45 });
+  const material = new THREE.LineBasicMaterial({
+    color: "white",
+    transparent: true,
+    opacity: 0.45,
+  });
   const box = new THREE.LineSegments(CUBE_EDGES, material);
   box.scale.copy(size).floor();
   box.position.copy(origin).floor().addScaledVector(box.scale, 0.5);

@@ -22,7 +22,13 @@ export class Pane {
     this.canvas = el("canvas", { tabindex: 0, role: "application", "aria-label": label });
     this.corner = el("div", { class: "pane-corner" });
     this.footer = el("div", { class: "pane-footer" });
-    this.element = el("div", { class: "pane", "data-pane": name }, this.canvas, this.corner, this.footer);
+    this.element = el(
+      "div",
+      { class: "pane", "data-pane": name },
+      this.canvas,
+      this.corner,
+      this.footer,
+    );
     // For scripts that play by mouse, which must find where a cell is drawn.
     this.element.pane = this;
     parent.append(this.element);
@@ -30,7 +36,12 @@ export class Pane {
     this.viewport = new Viewport(this.canvas);
     this.avatars = new Avatars(this.viewport);
     this.ground = new Ground(this.viewport.scene);
-    this.viewport.scene.add(this.ground.group, this.#blocks.group, this.#marks.group, this.avatars.group);
+    this.viewport.scene.add(
+      this.ground.group,
+      this.#blocks.group,
+      this.#marks.group,
+      this.avatars.group,
+    );
     this.viewport.beforeDrawing(() => this.#catchUp());
     this.element.append(compass(this.viewport));
   }

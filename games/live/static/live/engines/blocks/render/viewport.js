@@ -1,6 +1,14 @@
 // A canvas with a camera. It draws only when something has changed: many participants have no GPU.
 
-import { MathUtils, PerspectiveCamera, Raycaster, Scene, Vector2, Vector3, WebGLRenderer } from "three";
+import {
+  MathUtils,
+  PerspectiveCamera,
+  Raycaster,
+  Scene,
+  Vector2,
+  Vector3,
+  WebGLRenderer,
+} from "three";
 
 const LONGEST_STEP_SECONDS = 0.25;
 const MOST_PIXELS_PER_POINT = 2;
