@@ -5,7 +5,8 @@ would cost as much as storing the events.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
 from typing import Any
 from uuid import UUID
 
@@ -40,11 +41,12 @@ class Head(msgspec.Struct, frozen=True, eq=False, gc=False):
         return UUID(self.key)
 
 
-# Each statement takes its rows as one JSON value, which both databases can unpack.
+# Each statement takes its rows as one JSON value, which both databases can unpack. Python's sqlite3
+# gives up the GIL for every row that passes singly, and then waits behind a busy event loop.
 _HEAD = "host, status, event_count, group_id"
 _LOCK = {
     "sqlite": f"""
-        SELECT id, tournament_id, {_HEAD} FROM games_game
+        SELECT json_group_array(json_array(id, tournament_id, {_HEAD})) FROM games_game
         WHERE id IN (SELECT value FROM json_each(%s))
     """,
     # Locking in one order keeps two writers from deadlocking.
@@ -81,10 +83,14 @@ _MARK = {
     """,
 }
 _COLUMNS = "games_event (game_id, number, event_id, time_ns, body)"
+_ROWS_IN_AN_INSERT = 500
 
 
 def lock_games(keys: Collection[str]) -> dict[str, Head]:
-    return {row[0]: Head(*row) for row in _select(_LOCK, list(keys))}
+    rows = _select(_LOCK, list(keys))
+    if rows and connection.vendor == "sqlite":
+        rows = msgspec.json.decode(rows[0][0])
+    return {row[0]: Head(*row) for row in rows}
 
 
 def stored_bodies(by_game: Mapping[str, list[Arrival]]) -> dict[str, dict[str, str | None]]:
@@ -111,15 +117,8 @@ def write(fresh: Mapping[Head, list[Arrival]]) -> None:
     marks = {head.key: head.event_count + len(arrivals) for head, arrivals in fresh.items()}
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     with connection.cursor() as cursor:
-        if connection.vendor == "sqlite":
-            cursor.executemany(f"INSERT INTO {_COLUMNS} VALUES (%s, %s, %s, %s, %s)", rows)
-        else:
-            with (
-                connection.wrap_database_errors,
-                cursor.copy(f"COPY {_COLUMNS} FROM STDIN") as copy,
-            ):
-                for row in rows:
-                    copy.write_row(row)
+        add_rows = _insert if connection.vendor == "sqlite" else _copy
+        add_rows(cursor, rows)
         cursor.execute(_MARK[connection.vendor], [now, _json(marks)])
 
 
@@ -136,6 +135,19 @@ def timed_bodies(game_id: UUID, up_to: int | None = None) -> list[tuple[int | No
 def bodies(game_id: UUID) -> list[str]:
     """A game's events as JSON text, in the archive's order."""
     return in_archive_order(timed_bodies(game_id))
+
+
+def _insert(cursor: Any, rows: Sequence[tuple[Any, ...]]) -> None:
+    for start in range(0, len(rows), _ROWS_IN_AN_INSERT):
+        some = rows[start : start + _ROWS_IN_AN_INSERT]
+        values = ", ".join(["(%s, %s, %s, %s, %s)"] * len(some))
+        cursor.execute(f"INSERT INTO {_COLUMNS} VALUES {values}", list(chain.from_iterable(some)))
+
+
+def _copy(cursor: Any, rows: Sequence[tuple[Any, ...]]) -> None:
+    with connection.wrap_database_errors, cursor.copy(f"COPY {_COLUMNS} FROM STDIN") as copy:
+        for row in rows:
+            copy.write_row(row)
 
 
 def _select(statements: dict[str, str], wanted: Collection[Any]) -> list[Any]:

@@ -16,6 +16,8 @@ _NAMED_SECRET = re.compile(
     r"(?:AccountKey|SharedAccessKey|\bsig|\bpassword)=([^;&\s'\"]+)", re.IGNORECASE
 )
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,200}:([^\s/]{1,500})@")
+# Django logs the path of every request that fails.
+_PATH_TOKEN = re.compile(r"/(?:blobs/(?=\w-[0-9a-f]{32}-)|join/|play/)([\w.:-]{16,})")
 # Hiding a shorter secret wherever it occurs would mangle ordinary words.
 _SHORTEST_BARE_SECRET = 12
 
@@ -23,7 +25,7 @@ _SHORTEST_BARE_SECRET = 12
 def redact(text: str) -> str:
     for secret in _configured_secrets():
         text = text.replace(secret, _MASK)
-    for pattern in (_NAMED_SECRET, _URL_PASSWORD):
+    for pattern in (_NAMED_SECRET, _URL_PASSWORD, _PATH_TOKEN):
         text = pattern.sub(_mask_group, text)
     return text
 

@@ -17,6 +17,7 @@ from greenlands.redaction import RedactingFormatter, redact
         ("Signature sr=a&sig=b%3D&se=1", "Signature sr=a&sig=[hidden]&se=1"),
         ("postgres://me:p@ss@db:5432/x", "postgres://me:[hidden]@db:5432/x"),
         ("rediss://:pass@cache:6380/0", "rediss://:[hidden]@cache:6380/0"),
+        ("Gone: /join/0123456789abcdef:x", "Gone: /join/[hidden]"),
         ("host=db password=pass user=me", "host=db password=[hidden] user=me"),
         ("http://127.0.0.1:8000/admin/ a@b", "http://127.0.0.1:8000/admin/ a@b"),
     ],
