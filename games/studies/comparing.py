@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from games.live import visits
+from games.live import offers, visits
 from games.live.models import Visit
 from games.models import Game
 from games.studies import pairing, plays
@@ -44,7 +44,10 @@ def play_next(participant: Participant) -> Play:
     else:
         if comparison is not None:
             void(comparison, "Its first game was not played to the end.")
-        tasks = list(challenge.playable_tasks().values_list("pk", flat=True))
+        lineups = offers.lineups(challenge, challenge.playable_tasks())
+        tasks = [task_id for lineup in lineups for task_id in lineup.task_ids]
+        if not tasks:
+            return participant.plays.create(result=Result.CLOSED)
         comparison = pairing.draw(participant, tasks, let_down_by)
         if comparison is None:
             return participant.plays.create()
@@ -77,9 +80,7 @@ def end_hopeless_waits() -> None:
     for play in stranded.select_related("participant__study__challenge"):
         online = pairing.online_agents(play.participant.study.challenge)
         if play.agent not in online and len(online) >= 2:
-            waited = (timezone.now() - play.created).total_seconds()
-            visit = waiting.filter(pk=play.visit_id)
-            visits.end(visit, Visit.Outcome.NO_PARTNER, waited_seconds=waited)
+            visits.end(waiting.filter(study_play=play), Visit.Outcome.NO_PARTNER)
 
 
 def record_vote(comparison: Comparison, winner: str, reason: str) -> None:

@@ -46,7 +46,7 @@ def draw(
 ) -> Comparison | None:
     """Open a comparison of two agents that are online. None if there are not two."""
     online = online_agents(participant.study.challenge)
-    if len(online) < 2 or not tasks:
+    if len(online) < 2:
         return None
     tally = _tally(participant)
     pair = _neediest(map(Pair, itertools.combinations(online, 2)), tally, let_down_by)

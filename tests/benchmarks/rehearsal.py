@@ -64,20 +64,24 @@ def run(folder, participants, concurrency):
     ranking = standings(study.challenge, rehearsal=True)
     in_place = [a.name == b for a, b in zip(ranking.agents, rehearsing.SKILLS, strict=True)]
     acknowledged = report["acknowledged_events"]
+    wrongly_paid = rehearsing.wrongly_paid(study)
     checks = {
         "Participants at a code": (report["with_code"], participants),
         "Usable votes": (sum(map(audit.is_usable, votes)), len(votes)),
-        "Ledgers that add up": (participants - len(rehearsing.wrongly_paid(study)), participants),
+        "Ledgers that add up": (participants - len(wrongly_paid), participants),
         "Acknowledged events in the log": (acknowledged - report["lost_events"], acknowledged),
         "Agents in their true place": (sum(in_place), len(in_place)),
     }
     print(f"{report['games']} games in {time.monotonic() - began:.0f} s; {report['outcomes']}")
     print(f"{report['void_comparisons']} void comparisons; pay would be {report['pay']}")
     for agent in ranking.rated:
-        interval = f"{agent.low:.2f} to {agent.high:.2f}"
-        print(f"  {agent.rank}. {agent.name}: {agent.rating:.2f} ({interval}), {agent.games} votes")
+        interval = f"{agent.low:.0f} to {agent.high:.0f}"
+        print(f"  {agent.rank}. {agent.name}: {agent.rating:.0f} ({interval}), {agent.games} votes")
     for name, (good, total) in checks.items():
         print(f"{name}: {good:,} of {total:,}, ratio {good / max(total, 1):.3f} (target 1)")
+    for person, paid, due in wrongly_paid:
+        plays = list(person.plays.values_list("result", "waited_seconds", "visit__waited_seconds"))
+        print(f"{person} was paid {paid} and is due {due}: {plays}")
     print(*report["problems"], sep="\n")
     return not report["problems"] and all(good == total > 0 for good, total in checks.values())
 

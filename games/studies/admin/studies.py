@@ -60,6 +60,7 @@ class StudyAdmin(TeamAdmin):
     list_display = ["name", "challenge", "status", "design", "started", "completed"]
     list_select_related = ["challenge"]
     search_fields = ["name"]
+    autocomplete_fields = ["practice_task"]
     fieldsets = [
         (None, {"fields": ["name", "challenge", "is_open"]}),
         ("What people read", {"fields": ["consent_text", "instructions"]}),

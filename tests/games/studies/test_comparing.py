@@ -8,7 +8,7 @@ from agents import presence
 from agents.models import AgentService
 from games.live.models import Visit
 from games.studies import pairing
-from games.studies.models import Comparison, Study, Vote
+from games.studies.models import Comparison, Play, Study, Vote
 from tests.support import building, studies
 from tests.support.studies import Visitor
 from tournaments import owed
@@ -91,7 +91,8 @@ def test_a_third_agent_stands_in_for_a_second_that_has_gone(comparison_study):
 def test_a_rater_is_fetched_from_the_lobby_only_when_another_agent_could_play(comparison_study):
     rater = Visitor(comparison_study).get_ready().play().press("play")
     studies.take_offline(Comparison.objects.get().second_agent)
-    Visit.objects.update(created=F("created") - timedelta(minutes=1))
+    for model in (Visit, Play):
+        model.objects.update(created=F("created") - timedelta(hours=5))
     owed.do_chores()
     assert rater.open().step == "playing"
 
@@ -100,6 +101,8 @@ def test_a_rater_is_fetched_from_the_lobby_only_when_another_agent_could_play(co
 
     assert rater.open().play().game.agent_service.name == "Capybara"
     assert rater.step == "vote"
+    # Only the lobby knows how much of those hours they spent on its page.
+    assert not rater.participant.ledger.filter(kind="Waiting").exists()
 
 
 def test_an_agent_that_fails_voids_the_comparison_and_is_not_met_again(comparison_study):
