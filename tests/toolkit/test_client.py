@@ -205,11 +205,12 @@ def test_a_builder_sees_live_what_it_sees_offline_and_never_the_target(server, t
     assert len(live.seen) == 2
     assert [dataclasses.replace(seen, game_id=offline.GAME_ID) for seen in live.seen] == alone.seen
     fetched = [
-        httpx.get(f"{server.url}/api/v1/{path}", headers={"x-api-key": lobby.ticket}).text
+        httpx.get(f"{server.url}/api/v1/{path}", headers={"x-api-key": lobby.ticket})
         for tasks in [f"tournaments/{tournament.pk}/tasks"]
         for path in (tasks, f"{tasks}/{task.pk}", f"{tasks}/{task.pk}/complete")
     ]
-    everything = "".join([*lobby.heard, *map(messages.encode, received), *fetched])
+    everything = "".join([*lobby.heard, *map(messages.encode, received)])
+    assert [response.status_code for response in fetched] == [403] * 3
     assert "4,7,-3" in "".join(architect.heard)
     for trace in ("4,7,-3", "4.0,7.0,-3.0", "gold", "A secret."):
         assert trace not in everything

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from greenlands.toolkit.agent import Agent, Observation
 from greenlands.toolkit.blocks.language import reading
+from greenlands.toolkit.blocks.language.clause import EXAMPLE
 from greenlands.toolkit.blocks.language.finding import Finder
 from greenlands.toolkit.blocks.language.following import Edits, edits_for
 from greenlands.toolkit.blocks.language.instructions import (
@@ -166,7 +167,7 @@ class _Work:
         if question is not None:
             said.append(question)
         elif not self.commands:
-            said.append(f"What should I do? You can say {reading.EXAMPLE}.")
+            said.append(f"What should I do? You can say {EXAMPLE}.")
         return " ".join(said) or "I am there."
 
     def _draw_on_stock(self, used: Counter[int], regained: Counter[int]) -> None:
