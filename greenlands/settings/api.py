@@ -3,6 +3,8 @@
 REST_FRAMEWORK = {
     "DEFAULT_SCHEMA_CLASS": "tournaments.api.schema.EndpointSchema",
     "EXCEPTION_HANDLER": "tournaments.api.errors.reply_to",
+    # A problem with a whole object is listed under the object's own path.
+    "NON_FIELD_ERRORS_KEY": "",
     "UNAUTHENTICATED_USER": None,
 }
 

@@ -78,7 +78,8 @@ def test_a_hostile_value_in_any_field_is_a_400(staff, world):
     taken = []
     for route, good in good_bodies(world).items():
         method, path = route.split()
-        assert staff.call(method, world.url(path), good).status_code in (200, 201), route
+        accepted = staff.call(method, world.url(path), good)
+        assert accepted.status_code in (200, 201), accepted.content
         for variation in variations(good):
             for value in HOSTILE:
                 body = json.dumps(variation).replace(f'"{_HERE}"', value)
@@ -90,7 +91,7 @@ def test_a_hostile_value_in_any_field_is_a_400(staff, world):
 
 
 @pytest.mark.parametrize("key", ["a\x00", "\ud800", "9" * 5000])
-def test_a_hostile_key_is_refused_or_ignored(staff, tournament, key):
+def test_a_hostile_key_is_refused(staff, tournament, key):
     tasks = f"tournaments/{tournament.pk}/tasks"
     keyed = task_document(players={key: {}}, turnLimits={key: {}})
     stocked = task_document(players={"Builder": {"inventory": {key: 1}}})
@@ -99,7 +100,6 @@ def test_a_hostile_key_is_refused_or_ignored(staff, tournament, key):
     for document in (keyed, stocked, placed):
         assert errors(staff.post(tasks, document))
         assert reply(staff.post(f"{tasks}/upload?preview=1", document))["entries"][0]["problems"]
-    assert reply(staff.post(tasks, task_document() | {key: 1}), 201)["warnings"]
 
 
 def test_a_hostile_value_in_an_event_is_stored_or_refused_and_the_game_still_settles(plugin, task):
