@@ -44,7 +44,7 @@ def good_bodies(world):
     return {
         "POST teams": {"name": "N"},
         "POST tournaments": {**words, "teamId": str(world.team.pk), "roles": [role]},
-        f"PUT {tournament}": {**words, "roles": [{"id": role_id, "name": "R"}]},
+        f"PUT {tournament}": {**words, "roles": [{"id": role_id, "name": "Builder"}]},
         f"POST {tournament}/bloblink": {"expiresInSeconds": 1},
         f"POST {tournament}/tasks": task_document(players={"Builder": player}, buildZone=IGLU_ZONE),
         f"POST {tournament}/tasks?": doom.document(seed=1),
@@ -122,7 +122,8 @@ def test_no_route_fails_on_a_body_query_or_path_that_makes_no_sense(staff, world
     query = "?limit=%00&offset=1e99&taskIds=%ed%a0%80&mapRole=%00&format=%ff&column=%00"
     for method, path in operations():
         url = world.url(path)
-        calls = [(url + query, b""), *((url, body) for body in NOT_BODIES if method != "GET")]
+        takes_body = method in ("POST", "PUT")
+        calls = [(url + query, b"{}"), *((url, body) for body in NOT_BODIES if takes_body)]
         for odd_url, body in calls:
             with transaction.atomic():
                 response = staff.call(method, odd_url, body, "text/plain; charset=hex")
@@ -137,6 +138,10 @@ def test_no_route_fails_on_a_body_query_or_path_that_makes_no_sense(staff, world
 )
 def test_a_bad_query_is_a_400_that_names_it(staff, query):
     assert list(errors(staff.get(f"agents?{query}"))) == [query.partition("=")[0]]
+
+
+def test_a_query_with_too_many_parts_is_a_400(staff):
+    assert list(errors(staff.get(f"agents?{'a=1&' * 20_001}"))) == ["request"]
 
 
 def test_a_broken_form_is_a_400(staff, tournament):

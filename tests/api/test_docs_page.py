@@ -16,7 +16,6 @@ def test_the_reference_is_read_and_tried_with_nothing_from_elsewhere(server, new
         page.get_by_role("button", name="Try it out").click()
         page.get_by_role("button", name="Execute").click()
         page.get_by_text("Team of researcher").wait_for()
-        page.screenshot(path=f"/tmp/api-{scheme}.png", full_page=True, clip=dict(x=0,y=0,width=1280,height=2000))
-        import json; json.dump(serious_findings(page), open(f"/tmp/api-{scheme}.json","w"))
 
         assert [url for url in asked if not url.startswith((server.url, "data:"))] == []
+        assert serious_findings(page) == []

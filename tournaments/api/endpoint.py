@@ -5,7 +5,7 @@ from typing import Any, ClassVar, TypeVar, cast
 from uuid import UUID
 
 from django.db.models import Model, QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from rest_framework import serializers, status
 from rest_framework.exceptions import NotFound
 from rest_framework.negotiation import BaseContentNegotiation
@@ -56,6 +56,8 @@ class OpenEndpoint(APIView):
 
     def initialize_request(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Request:
         # Otherwise a Content-Type header chooses the codec of the query, even one such as "hex".
+        # Django's setter would first parse the query with that codec, so it is given an empty one.
+        request.GET = QueryDict()  # type: ignore[assignment]
         request.encoding = "utf-8"
         return super().initialize_request(request, *args, **kwargs)
 

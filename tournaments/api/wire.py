@@ -90,7 +90,13 @@ class Guid(serializers.UUIDField):
 
 class Guids(serializers.ListField):
     def __init__(self, **options: Any) -> None:
-        super().__init__(child=Guid(), max_length=MAX_IDS, **options)
+        super().__init__(child=Guid(), **options)
+
+    def to_internal_value(self, data: Any) -> list[Any]:
+        # Unlike `max_length`, this is checked before every item is.
+        if isinstance(data, list) and len(data) > MAX_IDS:
+            raise serializers.ValidationError(f"Give at most {MAX_IDS:,} ids.")
+        return super().to_internal_value(data)
 
 
 class Count(serializers.IntegerField):

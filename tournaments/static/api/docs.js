@@ -11,7 +11,6 @@ dark.addEventListener("change", followColourScheme);
 SwaggerUIBundle({
   domNode: reference,
   url: reference.dataset.schema,
-  deepLinking: true,
   defaultModelsExpandDepth: -1,
   // The default sends the schema's address to a validator on the internet.
   validatorUrl: null,
