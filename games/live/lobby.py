@@ -23,7 +23,7 @@ Outcome = Visit.Outcome
 
 # An agent that spoiled a game is the last choice for this long.
 SHAKY_SECONDS = 300
-SAVE_WAITS_SECONDS = 10
+SAVE_WAITS_SECONDS = 3
 # Games are made in short transactions, so that a rush does not hold up those under way.
 GAMES_AT_ONCE = 5
 

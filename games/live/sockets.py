@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import DatabaseError, InterfaceError
 from starlette.routing import WebSocketRoute
 from starlette.types import Receive, Scope, Send
-from starlette.websockets import WebSocket
+from starlette.websockets import WebSocket, WebSocketClose
 
 from games.live import outcomes, tickets
 from games.live.connection import Connection
@@ -29,6 +29,8 @@ def routes(hosting: Hosting) -> list[WebSocketRoute]:
     return [
         WebSocketRoute(tickets.LOBBY_PATH, Endpoint(hosting, _in_lobby)),
         WebSocketRoute("/ws/rooms/{game:uuid}", Endpoint(hosting, _in_room)),
+        # Django would answer with a server error, which a client takes for a restart.
+        WebSocketRoute("/{path:path}", WebSocketClose()),
     ]
 
 

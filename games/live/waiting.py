@@ -4,8 +4,6 @@ import time
 from collections.abc import Collection, Mapping
 from uuid import UUID
 
-from django.db import transaction
-
 from games.live import visits
 from games.live.connection import Connection
 from games.live.models import Visit
@@ -70,11 +68,14 @@ def read(visit_ids: Collection[UUID]) -> dict[UUID, Visit]:
     return Visit.objects.select_related("challenge", "link", "seat").in_bulk(visit_ids)
 
 
-@transaction.atomic
 def save(waited: Mapping[UUID, float], outcomes: Mapping[UUID, str]) -> None:
-    """Record waits, and end the visits that have an outcome, unless they have moved on."""
-    for visit_id, seconds in waited.items():
-        visit = Visit.objects.filter(pk=visit_id, seat=None)
-        visit.filter(waited_seconds__lt=seconds).update(waited_seconds=seconds)
-        if visit_id in outcomes:
-            visits.end(visit, outcomes[visit_id])
+    """Record waits, and end the visits that have an outcome.
+
+    A visit that is seated or over is left alone: its wait may already have been paid for.
+    """
+    waiting = Visit.objects.waiting()
+    waits = [Visit(pk=visit_id, waited_seconds=seconds) for visit_id, seconds in waited.items()]
+    waiting.bulk_update(waits, ["waited_seconds"], batch_size=200)
+    for outcome in set(outcomes.values()):
+        ending = [visit_id for visit_id in outcomes if outcomes[visit_id] == outcome]
+        visits.end(waiting.filter(pk__in=ending), outcome)

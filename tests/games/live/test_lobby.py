@@ -5,7 +5,7 @@ import httpx
 import pytest
 
 from games import counts
-from games.live import joincodes, visits
+from games.live import joincodes, visits, waiting
 from games.live.models import JoinLink, Visit
 from games.models import Game, Seat
 from tasks import challenges
@@ -177,3 +177,13 @@ def test_three_roles_take_three_people_and_nobody_gets_a_task_twice(host, tourna
     assert set(Game.objects.values_list("task__name", flat=True)) == {"First", "Second"}
     assert wait(host, visits.begin(challenge, "a")).until("goodbye")["code"] == "noTask"
     wait(host, visits.begin(challenge, "a", task=tasks[0])).until("waiting")
+
+
+def test_the_wait_of_a_visit_that_is_over_is_final(human_challenge):
+    over, going = (visits.begin(human_challenge, name) for name in ("ann", "bob"))
+    visits.cancel(over)
+
+    waiting.save({over.pk: 9, going.pk: 9}, {over.pk: "noPartner"})
+
+    stored = set(Visit.objects.values_list("player", "waited_seconds", "outcome"))
+    assert stored == {("ann", 0, "withdrew"), ("bob", 9, "")}

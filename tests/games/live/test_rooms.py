@@ -1,5 +1,7 @@
+import gc
 import json
 import socket
+import weakref
 
 import pytest
 from websockets.exceptions import ConnectionClosed
@@ -58,7 +60,22 @@ def test_two_people_build_the_target_and_their_codes_find_the_game(host, human_c
         *["PlatformPlayerLeavesGameEvent"] * 2,
         "PlatformGameEndEvent",
     ]
-    wait_until(lambda: not list(host.hosting.host.rooms), "the room to be forgotten")
+
+
+def test_nothing_holds_on_to_a_game_that_has_ended(host, human_challenge):
+    architect, builder = pair(host, human_challenge)
+    running = host.hosting.host
+    held = [weakref.ref(each) for each in (*running.rooms, *running.connections)]
+
+    architect.do("finish", success=True)
+    builder.until("ended")
+
+    def is_freed():
+        gc.collect()
+        return not any(reference() for reference in held)
+
+    assert len(held) >= 3
+    wait_until(is_freed, "the room and its sockets to be freed")
 
 
 @pytest.mark.parametrize(

@@ -78,3 +78,8 @@ def test_a_socket_that_never_says_hello_is_closed(host, monkeypatch):
 
     with connect(url, proxy=None) as socket, pytest.raises(ConnectionClosed):
         socket.recv(60)
+
+
+def test_a_socket_at_an_unknown_path_is_refused(host):
+    with pytest.raises(InvalidStatus, match="403"):
+        Socket(host, "/admin/ws/lobby", "")
