@@ -82,7 +82,7 @@ def _facts(task: DoomTask) -> list[tuple[str, str]]:
         ("Scenario", f"{task.scenario or 'Uploaded WAD'}, {settings.map}, skill {settings.skill}"),
         ("Mode", f"{settings.mode}, {settings.tic_rate} tics a second"),
         ("Seeds", f"{task.seeds[0]} to {task.seeds[-1]}"),
-        ("Time limit", f"{limit:,} tics" if limit else "None"),
+        ("Episode", f"{limit:,} tics" if limit else "No time limit"),
         ("Screen", f"{width} \N{MULTIPLICATION SIGN} {height}, {settings.screen_format}"),
         ("Success", _in_words(task.success)),
         ("Buttons", ", ".join(settings.buttons)),

@@ -72,7 +72,7 @@ class Adviser(Agent):
             advice = "Fire!"
         else:
             side = "right" if _offset(state, monster) > 0 else "left"
-            advice = f"The {monster.object_name} is to your {side}."
+            advice = f"The monster is to your {side}."
         if advice == self.advice:
             return None
         self.advice = advice

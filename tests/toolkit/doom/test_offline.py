@@ -32,7 +32,7 @@ def test_the_baseline_kills_the_monster_and_the_adviser_says_where_it_is():
     outcome = offline.play(task, {"Player": player, "Adviser": adviser}, doom.ROLES)
 
     assert (outcome.completion_type, outcome.scores["kills"]) == ("PLAYER_COMMAND_SUCCESS", 1)
-    assert outcome.chat[0].message == "The Cacodemon is to your right."
+    assert outcome.chat[0].message == "The monster is to your right."
     assert adviser.states[1].last_action == [0, 1, 0]
     first = player.states[0]
     assert (first.number, first.tic, first.variables) == (1, 14, {"AMMO2": 50})

@@ -32,8 +32,8 @@ class Channel(asyncio.BufferedProtocol):
             raise EngineFailed(DIED)
         loop = asyncio.get_running_loop()
         self._answer = loop.create_future()
-        alarm = loop.call_later(ANSWER_SECONDS, self._fail, SILENT)
         self._transport.write(protocol.encode_request(request))
+        alarm = loop.call_later(ANSWER_SECONDS, self._fail, SILENT)
         try:
             body = await self._answer
         finally:

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import io
+import itertools
 import threading
 from collections.abc import Iterator
 
@@ -44,18 +45,17 @@ def first_frame(task: DoomTask) -> dict[Buffer, bytes]:
 def replay_chunks(recording: Regeneration, buffer: Buffer, first: int) -> Iterator[bytes]:
     """Frames of pictures from state `first` on, and then a bare header with the verdict.
 
-    The window that starts the game is played to its end, so that the verdict covers all of it.
+    For the first window and the last, the game is played to its end and the verdict covers it all.
     """
     width, height = RESOLUTIONS[recording.settings.resolution]
     window = range(first, first + WINDOW_PIXELS // (width * height))
-    verdict: dict[str, object] = {"last": True, "checked": first == 1}
+    to_the_end = first == 1 or recording.state_count in window
+    verdict: dict[str, object] = {"last": True, "checked": to_the_end}
     try:
         replies = recording.replies(Wanted(pictures=(buffer,)), window)
         with _engine_slot(), contextlib.closing(replies):
-            for number, reply in zip(window, replies, strict=False):
+            for reply in replies if to_the_end else itertools.islice(replies, len(window)):
                 yield bytes(reply.pictures)
-                if number == window[-1] and first == 1:
-                    list(replies)
     except EngineFailed as failure:
         verdict["failure"] = str(failure)
     verdict["difference"] = recording.difference

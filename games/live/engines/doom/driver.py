@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import deque
-from contextlib import closing, suppress
+from contextlib import closing
 
 from django.conf import settings
 
@@ -50,6 +50,7 @@ class DoomDriver(Driver):
         self._pictured = tuple(buffer for buffer in _PICTURED if buffer in world.settings.buffers)
         self._channel: Channel
         self._first: Reply
+        self._state_number = 0
         self._buffers = self._pictures = b""
         self._pictured_at = self._heard_at = self._tic_due_at = 0.0
         self._changed = asyncio.Event()
@@ -71,7 +72,7 @@ class DoomDriver(Driver):
             return
         self.people = [role_id for role_id in seated if role_id not in self.unanswered]
         self._heard_at = time.monotonic()
-        self._take(self._first)
+        await self._take(self._first)
         while self.world.end is None:
             if (silent := await self._wait_for_players()) is not None:
                 self.table.dismiss(silent)
@@ -80,7 +81,7 @@ class DoomDriver(Driver):
                 await self._wait_for_tic()
             try:
                 step = Step(self.controls.take(), self.tics, self._wanted())
-                self._take(await self._channel.ask(step))
+                await self._take(await self._channel.ask(step))
             except EngineFailed as failure:
                 self.table.stop(str(failure))
                 return
@@ -118,10 +119,6 @@ class DoomDriver(Driver):
     def _is_clocked(self) -> bool:
         return bool(self.people) or not self.mode.waits_for_agents
 
-    @property
-    def _state_number(self) -> int:
-        return self.world.steps + 1
-
     def _wanted(self) -> Wanted:
         now = time.monotonic()
         staff_are_due = now - self._pictured_at > 1 / TICS_A_SECOND
@@ -130,18 +127,19 @@ class DoomDriver(Driver):
             return Wanted(buffers=bool(self.unanswered), pictures=self._pictured)
         return Wanted(buffers=True)
 
-    def _take(self, reply: Reply) -> None:
-        # The frames go first, so that the players think while the step is being recorded.
-        number = self._state_number + (reply.report.step is not None)
+    async def _take(self, reply: Reply) -> None:
+        self._state_number += 1
         self._buffers = bytes(reply.buffers)
         for role_id, unanswered in self.unanswered.items():
             if self._buffers and len(unanswered) < self._states_allowed_behind(role_id):
-                unanswered.append(number)
+                unanswered.append(self._state_number)
                 self.table.send_bytes(role_id, self._buffers)
         if reply.pictures:
             self._pictures = bytes(reply.pictures)
             for viewer in (*self.people, None):
                 self.table.send_bytes(viewer, self._pictures, droppable=True)
+        # The sockets write first, so that the players think while the step is being recorded.
+        await asyncio.sleep(0)
         self.table.emit(reply.report.events(self.player))
 
     def _states_allowed_behind(self, role_id: str) -> int:
@@ -184,9 +182,11 @@ class DoomDriver(Driver):
             if seconds_left <= 0:
                 return awaited
             self._changed.clear()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(seconds_left):
-                    await self._changed.wait()
+            alarm = asyncio.get_running_loop().call_later(seconds_left, self._changed.set)
+            try:
+                await self._changed.wait()
+            finally:
+                alarm.cancel()
         # Time spent waiting for another is not held against the player.
         now = time.monotonic()
         self._heard_at = min(now, self._heard_at + now - since)

@@ -30,6 +30,7 @@ class Episode:
         self.game.set_seed(launch.seed)
         configure(self.game, self.settings)
         self._variables = self.game.get_available_game_variables()
+        self._buffers = self.settings.buffers
         self._state: Any = None
         self._last_action = [0.0] * len(self.settings.buttons)
         self._last_reward = 0.0
@@ -60,7 +61,7 @@ class Episode:
     def buffers(self) -> list[frames.Bytes]:
         if self._state is None:
             return []
-        arrays = {buffer: self._pixels(buffer) for buffer in self.settings.buffers}
+        arrays = {buffer: self._pixels(buffer) for buffer in self._buffers}
         header = self._header()
         header.parts = [
             frames.Part(buffer=buffer, size=array.size, shape=array.shape)

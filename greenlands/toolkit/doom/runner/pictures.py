@@ -21,6 +21,8 @@ _RAW_MODES = {
 }
 # Neighbouring label values get colours far apart. Walls are 0, and black.
 _LABEL_PALETTE = bytes(value * step % 256 for value in range(256) for step in (67, 151, 211))
+# Most depths are small, and would all look black.
+_DEPTH_SHADES = [round(255 * (depth / 255) ** 0.5) for depth in range(256)]
 
 
 def to_image(
@@ -29,7 +31,9 @@ def to_image(
     """`palette` is Doom's, and is used for DOOM_256_COLORS8 alone."""
     if buffer is Buffer.LABELS:
         return _paletted(pixels, _LABEL_PALETTE)
-    if buffer is Buffer.DEPTH or screen_format is ScreenFormat.GRAY8:
+    if buffer is Buffer.DEPTH:
+        return Image.fromarray(pixels).point(_DEPTH_SHADES)
+    if screen_format is ScreenFormat.GRAY8:
         return Image.fromarray(pixels)
     if screen_format is ScreenFormat.DOOM_256_COLORS8:
         return _paletted(pixels, palette)

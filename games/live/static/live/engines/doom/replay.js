@@ -16,7 +16,7 @@ export async function mount(stage, { events, world }) {
 class Replay {
   #screen = new Screen("doom-screen", "The player's view");
   #verdict = el("p", { role: "status" });
-  #download = el("a", { className: "button small" }, "Download this state's arrays");
+  #download = el("a", { className: "button small" }, "Save arrays");
   #frames = new Map();
   #window = null;
   #number = 1;
@@ -31,18 +31,18 @@ class Replay {
       this.numbers.push(Math.min(number, world.stateCount));
     }
     this.form = el("form", { className: "doom-choices" }, world.choices.map(choice), this.#download);
-    this.form.addEventListener("change", () => this.#redraw());
+    this.form.addEventListener("change", () => this.#load());
     const view = el("div", { className: "doom-view" }, this.#screen.canvas);
     const parts = [this.form, view, this.readout.element, this.#verdict];
     stage.append(el("div", { className: "doom" }, parts));
-    this.#redraw();
+    this.#load();
   }
 
   seek(count) {
     this.#number = this.numbers[count];
     const { first, last } = this.#window;
     if (this.#number < first || this.#number > last) {
-      this.#load(this.#number);
+      this.#load();
     }
     this.#show();
   }
@@ -56,11 +56,9 @@ class Replay {
     return Math.floor(this.world.windowPixels / (width * height));
   }
 
-  #redraw() {
-    this.#load(this.#number <= this.#windowSize() ? 1 : this.#number);
-  }
-
-  async #load(first) {
+  /** Fetches the window that holds the state on show. */
+  async #load() {
+    const first = this.#number - ((this.#number - 1) % this.#windowSize());
     this.#window?.request.abort();
     const request = new AbortController();
     this.#window = { first, last: first + this.#windowSize() - 1, request };
