@@ -49,10 +49,10 @@ class Aimer(Agent):
         state = observation.world
         monster = _largest_monster(state)
         if monster is None:
-            return state.press(**_steering(state, 1.0))
+            return state.press(tics=1, **_steering(state, 1.0))
         offset = _offset(state, monster)
         if not _is_in_sights(state, monster):
-            return state.press(**_steering(state, offset))
+            return state.press(tics=1, **_steering(state, offset))
         return state.press(*(button for button in state.buttons if button == "ATTACK"))
 
 

@@ -6,6 +6,7 @@ import io
 import itertools
 import threading
 from collections.abc import Iterator
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -70,7 +71,8 @@ def arrays_file(recording: Regeneration, number: int) -> bytes | None:
     if reply is None:
         return None
     file = io.BytesIO()
-    np.savez_compressed(file, **read_buffers(reply.buffers)[1])
+    arrays: dict[str, Any] = read_buffers(reply.buffers)[1]
+    np.savez_compressed(file, **arrays)
     return file.getvalue()
 
 

@@ -102,7 +102,7 @@ def _entrants(task: Task) -> list[Entrant]:
             continue
         name, is_agent = who[game_id]
         forfeited = reward is None
-        if forfeited:
+        if reward is None:
             # Leaving a bad seed must not pay. But a person who never began has not played it,
             # and a game that someone else ended is not the player's fault.
             if worst is None or ended_by != player.id or not (is_agent or outcome["steps"]):
