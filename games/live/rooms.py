@@ -61,13 +61,8 @@ class Rooms:
         while True:
             await asyncio.sleep(TICK_SECONDS)
             now = time.monotonic()
-            elapsed, last = min(now - last, MAX_TICK_SECONDS), now
-            for room in self:
-                try:
-                    room.tick(elapsed)
-                except Exception:
-                    logger.exception("Game %s failed, and is rebuilt from its log", room.game_id)
-                    room.abort()
+            self._tick(min(now - last, MAX_TICK_SECONDS))
+            last = now
 
     async def reconcile(self) -> list[Room]:
         """Obey requests to stop, drop games that are gone, and give the rooms that were rebuilt."""
@@ -91,6 +86,14 @@ class Rooms:
         for room in self:
             room.abort()
         await asyncio.gather(*self._drivers, return_exceptions=True)
+
+    def _tick(self, elapsed: float) -> None:
+        for room in self:
+            try:
+                room.tick(elapsed)
+            except Exception:
+                logger.exception("Game %s failed, and is rebuilt from its log", room.game_id)
+                room.abort()
 
     async def _rebuild(self, game_ids: set[UUID]) -> list[Room]:
         if not game_ids or self.journal.stalled:

@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from games import counts
 from games.live import joincodes, visits, waiting
 from games.live.models import JoinLink, Visit
 from games.models import Game, Seat
@@ -133,7 +132,7 @@ def test_when_a_partner_never_enters_the_room_the_other_waits_for_a_new_one(
 
     assert goodbye["code"] == "requeued"
     assert "The game could not wait" in absent.page()
-    assert list(counts.by_task(human_challenge).values()) == [counts.Collected(played=0)]
+    assert list(building.collected(human_challenge).values()) == [(0, 0)]
     again = Person(host, goodbye["nextUrl"])
     again.until("waiting")
     arrive(host, new_link(human_challenge))
