@@ -88,6 +88,8 @@ class AgentServiceAdmin(TeamAdmin):
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         form: Any = super().get_form(request, *args, **kwargs)
         form.request = request
+        if "owning_team" in form.base_fields:
+            form.base_fields["owning_team"].empty_label = "The challenge's team"
         return form
 
     def choices_for(self, request: HttpRequest, field_name: str, rows: Any) -> QuerySet[Any]:

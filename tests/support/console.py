@@ -86,6 +86,20 @@ def addresses(furnished):
     return general, particular
 
 
+def html_pages(furnished, user):
+    """The name and address of each kind of page, as against downloads and buttons."""
+    general, particular = addresses(furnished)
+    client, seen = Researcher(user), set()
+    for name, url in (general | particular).items():
+        # All history pages share one template, as do all that ask before deleting.
+        kind = next((word for word in ("_history", "_delete") if word in name), name.split()[0])
+        if kind not in seen:
+            response = client.get(url)
+            if response.status_code == 200 and "html" in response["Content-Type"]:
+                seen.add(kind)
+                yield name.split()[0], url
+
+
 def _rows(model):
     order = "created" if hasattr(model, "created") else "pk"
     rows = model.objects.exclude(scope="agent") if model is ApiKey else model.objects.all()
@@ -120,10 +134,10 @@ def said(response):
 
 
 def table(download):
-    """The rows of a CSV, from a response or from an address that holds it."""
-    data = (
-        b64decode(download.partition(",")[2]) if isinstance(download, str) else download.getvalue()
-    )
+    """The rows of a CSV: its bytes, a response, or an address that holds it."""
+    if isinstance(download, str):
+        download = b64decode(download.partition(",")[2])
+    data = download if isinstance(download, bytes) else download.getvalue()
     return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline="")))
 
 

@@ -114,6 +114,9 @@ class _Framed(admin.ModelAdmin[Any]):
 
         return self.page(name, require_POST(self._given_object(press)), _object_route(name))
 
+    def get_action_choices(self, request: HttpRequest, default_choices: Any = None) -> Any:
+        return super().get_action_choices(request, [("", "Choose an action")])
+
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[CountingList]:
         return CountingList
 
