@@ -20,43 +20,30 @@ from tournaments.console import cells, extensions
 from tournaments.console.actions import apply_to_each, note_in_history
 from tournaments.console.counting import PageCounts
 from tournaments.console.extensions import Alert, Link, Panel, Section, Step
+from tournaments.console.fields import NameOrIdField
 from tournaments.console.pages import page_of, url_of
 from tournaments.console.reach import actor_of, reachable, reachable_or_404
 from tournaments.console.scoped import TeamAdmin
-from tournaments.models import ApiKey, Tournament
+from tournaments.models import ApiKey, Team
 
 _OFFLINE_NAMED = 3
 
 
 class ServiceForm(forms.ModelForm):  # type: ignore[type-arg]
-    request: HttpRequest
-
     class Meta:
         labels = {"source_code_url": "Source code"}
-        help_texts = {
-            "name": "Register one service for each instance of an agent that you run.",
-            "owning_team": "It can make keys for this service, as the challenge's team can.",
-        }
+        help_texts = {"name": "Register one service for each instance of an agent that you run."}
 
-    def clean(self) -> None:
-        super().clean()
-        is_new = self.instance._state.adding
-        challenge = self.cleaned_data.get("challenge") if is_new else self.instance.challenge
-        if challenge is not None and not _runs(self.request, challenge):
-            self._check_competitor(challenge)
-
-    def _check_competitor(self, challenge: Challenge) -> None:
-        team = self.cleaned_data.get("owning_team")
-        if self.cleaned_data.get("type") != AgentService.Type.COMPETITOR:
-            self.add_error("type", "In another team's challenge, an agent is a competitor.")
-        if team is None:
-            self.add_error("owning_team", "Choose the team that enters this agent.")
-            return
-        # Services of one name are ranked as one agent.
-        name = self.cleaned_data.get("instance_of") or self.cleaned_data.get("name")
-        others = AgentService.objects.filter(challenge=challenge.pk).exclude(owning_team=team)
-        if any(other.agent_name == name for other in others.exclude(pk=self.instance.pk)):
-            self.add_error(None, "Another team's agent in this challenge has this name.")
+    def clean_name(self) -> str:
+        """Services of one name are ranked as one agent, so a competitor may not take another's."""
+        name: str = self.cleaned_data["name"]
+        service = self.instance
+        if "owning_team" not in self.fields and name != service.name:
+            in_challenge = AgentService.objects.filter(challenge=service.challenge_id)
+            others = in_challenge.exclude(owning_team=service.owning_team_id)
+            if any(other.agent_name == name for other in others):
+                raise forms.ValidationError("Another team's agent in this challenge has this name.")
+        return name
 
 
 @admin.register(AgentService)
@@ -72,32 +59,26 @@ class AgentServiceAdmin(TeamAdmin):
     page_counts = {"game_count": PageCounts(Game.objects.all(), "agent_service")}
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
-        about = ["name", "challenge_name" if obj else "challenge", "type"]
-        if obj is None or "owning_team" not in self.get_readonly_fields(request, obj):
-            about.append("owning_team")
-        else:
-            about.append("owner")
-        return [*about, "instance_of", "source_code_url", *(["identifier"] if obj else [])]
+        owner = "owner" if "owner" in self.get_readonly_fields(request, obj) else "owning_team"
+        rest = ["type", owner, "instance_of", "source_code_url"]
+        if obj is None:
+            return ["name", "challenge", *rest]
+        return ["name", "challenge_name", *rest, "identifier"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        if obj is None:
-            return []
-        is_ours = obj.owning_team_id is None or actor_of(request).reaches(obj.owning_team_id)
-        return ["challenge_name", "identifier", *([] if is_ours else ["owning_team", "owner"])]
+        if obj is None or _runs(request, obj.challenge):
+            return ["challenge_name", "identifier"]
+        # These decide how a competitor is ranked and who holds its keys.
+        return ["challenge_name", "identifier", "type", "owner", "instance_of"]
 
-    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-        form: Any = super().get_form(request, *args, **kwargs)
-        form.request = request
-        if "owning_team" in form.base_fields:
-            form.base_fields["owning_team"].empty_label = "The challenge's team"
-        return form
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name != "owning_team":
+            return super().formfield_for_dbfield(db_field, request, **kwargs)
+        hint = "A competitor's team, by name or id. It sees this service and can make its keys."
+        return NameOrIdField(Team.objects.all(), required=False, help_text=hint)
 
     def choices_for(self, request: HttpRequest, field_name: str, rows: Any) -> QuerySet[Any]:
-        own = super().choices_for(request, field_name, rows)
-        if field_name != "challenge":
-            return own
-        is_open = Q(pk__in=own.values("pk")) | Q(tournament__state=Tournament.State.PUBLIC)
-        return AgentChallenge.objects.filter(is_open, state=Challenge.State.ACTIVE)
+        return super().choices_for(request, field_name, rows).filter(state=Challenge.State.ACTIVE)
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return obj is None or not obj.games.exists()

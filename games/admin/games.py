@@ -166,7 +166,7 @@ def game_links(request: HttpRequest, game: Game) -> Iterator[Link]:
         yield Link("Settle again", page_of(game, "settle"), post=True)
 
 
-@extensions.object_panel(Game, 10)
+@extensions.object_panel(Game, 1)
 def headline(request: HttpRequest, game: Game) -> Panel:
     context = {
         "game": game,

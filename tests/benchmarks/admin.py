@@ -144,7 +144,7 @@ class Study:
         with connection.cursor() as cursor:
             cursor.execute(
                 f"INSERT INTO {Event._meta.db_table} (game_id, number, event_id, time_ns, body) "
-                f"SELECT id, n, CAST(n AS TEXT), n, %s FROM {Game._meta.db_table}, ({numbers}) each "
+                f"SELECT id, n, CAST(n AS TEXT), n, %s FROM {Game._meta.db_table}, ({numbers}) ns "
                 f"WHERE id IN ({', '.join(['%s'] * len(ids))})",
                 [body, *ids],
             )

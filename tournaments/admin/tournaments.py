@@ -47,7 +47,6 @@ def _starting_roles() -> Iterator[tuple[str, str]]:
 class TournamentForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         widgets = {"instructions": forms.Textarea({"rows": 4})}
-        help_texts = {"state": "Other teams can enter agents in a public tournament's challenges."}
 
 
 class NewTournamentForm(TournamentForm):

@@ -10,6 +10,7 @@ from django.http import HttpRequest
 
 from tournaments.console.extensions import Section
 from tournaments.console.scoped import SuperuserAdmin
+from tournaments.models import ApiKey, JoinRequest
 
 # Teams decide who sees what, so Django's groups and permissions would grant nothing.
 admin.site.unregister([Group, User])
@@ -21,6 +22,7 @@ class UserAdmin(SuperuserAdmin, auth_admin.UserAdmin):  # type: ignore[type-arg,
     description = "Researchers' accounts. Participants need none."
     list_display = ["username", "email", "team_names", "is_active", "is_superuser", "last_login"]
     list_filter = ["is_active", "is_superuser"]
+    deletes_along = [ApiKey, JoinRequest]
     filter_horizontal = ()
     readonly_fields = ["last_login"]
     fieldsets = [

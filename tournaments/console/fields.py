@@ -1,6 +1,7 @@
 """Form fields that the admin's own pages share."""
 
 from typing import Any
+from uuid import UUID
 
 from django import forms
 from django.core.exceptions import ValidationError
@@ -13,6 +14,13 @@ class NameOrIdField(forms.ModelChoiceField):  # type: ignore[type-arg]
     """For rows too many to list, or that should not be listed."""
 
     widget = forms.TextInput
+
+    def prepare_value(self, value: Any) -> Any:
+        """A stored choice is shown by its name, if that is enough to find it again."""
+        rows: Any = self.queryset
+        row = rows.filter(pk=value).first() if isinstance(value, UUID) else None
+        is_enough = row is not None and named(rows, row.name).count() == 1
+        return row.name if is_enough else super().prepare_value(value)  # type: ignore[union-attr]
 
     def to_python(self, value: Any) -> Any:
         if value in self.empty_values:

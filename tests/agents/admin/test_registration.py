@@ -6,7 +6,6 @@ from tests.support import building
 from tests.support.console import Researcher
 from tournaments import keys
 from tournaments.console.pages import page_of, url_of
-from tournaments.models import Tournament
 
 
 def test_a_service_gets_a_key_that_is_shown_once_and_can_be_revoked(researcher, agent_challenge):
@@ -26,25 +25,22 @@ def test_a_service_gets_a_key_that_is_shown_once_and_can_be_revoked(researcher, 
     assert not AgentService.objects.exists()
 
 
-def test_another_team_competes_only_in_a_public_tournament(researcher, agent_service):
-    user = building.staff_member("rival")
-    rival, add = Researcher(user), url_of(AgentService, "add")
+def test_a_competitor_reaches_its_own_service_and_cannot_change_its_standing(
+    researcher, agent_service
+):
+    organiser, rival = Researcher(researcher), Researcher(building.staff_member("rival"))
+    add = url_of(AgentService, "add")
     entry = {"name": "Ours", "challenge": agent_service.challenge_id, "type": "Competitor"}
-    entry["owning_team"] = user.teams.get().pk
-
-    rival.submit(add, **entry)
+    rival.submit(add, **entry, owning_team="Team of rival")
     assert rival.listed(AgentService) == []
 
-    Tournament.objects.update(state=Tournament.State.PUBLIC)
-    for change, reason in [
-        ({"type": "Baseline"}, "an agent is a competitor"),
-        ({"owning_team": ""}, "Choose the team"),
-        ({"instance_of": agent_service.name}, "has this name"),
-    ]:
-        assert reason in rival.submit(add, **entry | change).text
-    rival.submit(add, **entry)
+    organiser.submit(add, **entry, owning_team="Team of rival")
+    (ours,) = rival.listed(AgentService)
+    organiser.submit(page_of(ours), instance_of="Family")
+    assert rival.get(page_of(ours.challenge)).url == "/admin/"
+    assert "has this name" in rival.submit(page_of(ours), name=agent_service.name).text
+    rival.submit(page_of(ours), name="Better", type="Baseline", instance_of="x", owning_team="")
 
     (ours,) = rival.listed(AgentService)
-    assert rival.get(page_of(ours.challenge)).url == "/admin/"
-    Researcher(researcher).submit(page_of(ours), name="Theirs")
-    assert [service.name for service in rival.listed(AgentService)] == ["Theirs"]
+    assert (ours.name, ours.type, ours.instance_of) == ("Better", "Competitor", "Family")
+    assert "gl_" in rival.post(page_of(ours, "new_key")).text
