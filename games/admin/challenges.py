@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 from django.core.paginator import Paginator
+from django.db.models import Exists, OuterRef
 from django.http import Http404, HttpRequest, HttpResponseBase
 
 from agents.admin.registration import presence_badge
@@ -72,9 +73,9 @@ def task_table(request: HttpRequest, challenge: Challenge) -> HttpResponseBase:
         return csv_download(request, f"{challenge} {title}", header, rows)
 
     page = Paginator(tasks, _TASKS_A_PAGE).get_page(request.GET.get("p"))
-    # By way of ids, or the database goes through all of the challenge's games to find them.
-    of_page = Game.objects.filter(task__in=[task.pk for task in page]).values("pk")
-    found = tally.summaries(games.filter(pk__in=of_page), "task")
+    # Starting from the tasks, or SQLite goes through all of the challenge's games to find them.
+    of_page = Game.objects.filter(task__in=[task.pk for task in page]).order_by()
+    found = tally.summaries(of_page.filter(Exists(games.filter(pk=OuterRef("pk")))), "task")
     return render_page(
         request,
         "admin/games/challenge/tasks.html",

@@ -15,7 +15,8 @@ from tournaments import blobs
 from tournaments.console import extensions, routes
 from tournaments.console.extensions import Link, Panel
 from tournaments.console.pages import csv_download, file_name, page_of
-from tournaments.models import Job
+from tournaments.console.reach import reachable
+from tournaments.models import Job, Tournament
 from tournaments.streaming import stream
 
 # Each heading, and the column that fills it.
@@ -41,7 +42,14 @@ _COLUMNS = {
 }
 
 
-def with_names(games: QuerySet[Game]) -> QuerySet[Game]:
+def listed_games(request: HttpRequest) -> QuerySet[Game]:
+    """The same games that `reachable` gives, with their names.
+
+    Asked for the games of some tournaments, SQLite fetches and sorts them all. Told which to leave
+    out, it reads the newest from an index and stops when the page is full.
+    """
+    ours = reachable(request, Tournament.objects.all())
+    games = Game.objects.exclude(tournament__in=Tournament.objects.exclude(pk__in=ours))
     tasks = Prefetch("task", Task.objects.brief())
     return games.prefetch_related(tasks, "challenge", "agent_service")
 

@@ -16,7 +16,6 @@ from tournaments.console.reach import reachable
 _TASKS_OFFERED = 30
 _HEX = frozenset("0123456789abcdef")
 _SHORT_ID = 8
-# Up to this many chat matches are looked for once, instead of for the count and again for the page.
 _FEW_MATCHES = 500
 
 
@@ -111,6 +110,12 @@ def search(games: QuerySet[Game], text: str) -> QuerySet[Game]:
     if _SHORT_ID <= len(digits) <= 32 and _HEX.issuperset(digits):
         found |= Q(pk__range=(digits.ljust(32, "0"), digits.ljust(32, "f")))
     return games.filter(found)
+
+
+def pinned_if_few(games: QuerySet[Game]) -> QuerySet[Game]:
+    """Finding a few means reading every game. Do that once, not to count them and again to list."""
+    few = list(games.order_by().values_list("pk", flat=True)[: _FEW_MATCHES + 1])
+    return games.filter(pk__in=few) if len(few) <= _FEW_MATCHES else games
 
 
 def _game_of_code(text: str) -> Any:

@@ -49,10 +49,10 @@ class GameAdmin(ReadOnlyTeamAdmin):
     actions = ["download_csv", "settle_again", exclude_games, include_games, "delete"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Game]:
-        return data.with_names(super().get_queryset(request))
+        return data.listed_games(request)
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
-        return finding.search(queryset, search_term), False
+        return finding.pinned_if_few(finding.search(queryset, search_term)), False
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         return []

@@ -51,7 +51,7 @@ def data_step(request: HttpRequest) -> Step:
 
 @extensions.home_panel(50)
 def latest_games(request: HttpRequest) -> Panel | None:
-    games = data.with_names(reachable(request, Game.objects.all()))[:_LATEST_SHOWN]
+    games = data.listed_games(request)[:_LATEST_SHOWN]
     rows = [
         {
             "game": game,

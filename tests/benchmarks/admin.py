@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.admin [--scale 0.1] [--cpu]
 
-One team, with one tournament and two challenges, gets 600 tasks, 5,000 games and 200,000 events,
+Two challenges in one of a team's tournaments get 600 tasks, 5,000 games and 200,000 events,
 with the seats, settlements, visits and links that go with them. Every admin page, and a set of
 filters and searches, is then fetched in this process as a member of that team. The same database
 grows to 6,000 tasks, 50,000 games and 2 million events, and the pages are fetched again. A page's
@@ -14,6 +14,7 @@ Set GREENLANDS_TEST_DATABASE_URL to use PostgreSQL in place of SQLite.
 """
 
 import argparse
+import logging
 import os
 import random
 import statistics
@@ -51,6 +52,7 @@ WORDS = ["place", "two", "blue", "red", "blocks", "north", "of", "the", "tower",
 class Study:
     def __init__(self, user):
         self.furnished = furnish(user, "Benchmark")
+        building.tournament(user.teams.get(), "Empty")
         self.model_game = self.furnished.game
         self.tournament = self.furnished.tournament
         self.challenge = self.model_game.challenge
@@ -231,6 +233,8 @@ def main():
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--cpu", action="store_true", help="time this process, not the clock")
     options = parser.parse_args()
+    # Looking for pages opens buttons too, and each refusal would be logged.
+    logging.disable(logging.WARNING)
     django.conf.settings.ALLOWED_HOSTS.append("testserver")
     databases = setup_databases(verbosity=0, interactive=False, serialized_aliases=[])
     try:

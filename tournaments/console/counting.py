@@ -23,6 +23,11 @@ class PageCounts:
 class CountingList(ChangeList):
     """Gives each listed row the attributes that its admin's `page_counts` names."""
 
+    def get_ordering(self, request: HttpRequest, queryset: QuerySet[Any]) -> list[Any]:
+        ordering = super().get_ordering(request, queryset)
+        # Microseconds leave no ties to break, and the tie-break would keep indexes from being used.
+        return ["-created"] if ordering == ["-created", "-pk"] else ordering
+
     def get_results(self, request: HttpRequest) -> None:
         super().get_results(request)
         for name, counts in self.model_admin.page_counts.items():  # type: ignore[attr-defined]
