@@ -5,14 +5,18 @@ flush each commit to disk. Rates are by the wall clock.
 
 log     `log.append` against a raw write: the same bodies parsed with msgspec and written with
         `executemany` or `COPY` to a table with the same columns and indexes. They alternate batch
-        by batch. Growth compares the log's rate with a tenth of the events stored and with all.
+        by batch. Then SQL makes the same games ten times as long, and after a warm-up the log's
+        rate is compared with that over the last tenth before. The step from a tenth of the events
+        to all is shown too, and so is the drift of the raw write, whose table is not lengthened:
+        far from 1, it means that the machine's load changed.
+        A challenge's download, which holds one game at a time, is traced with a tenth of its
+        games and with all.
 hub     One Celery worker process and beat, from a full local hub to PostgreSQL, against the bare
         SDK receiving and parsing the same partitions. Both are timed from their first batch. The
         worker's peak memory is read after a tenth of the events and after all. Then games are sent
         to the quiet hub, and the slowest is timed from its last event to its archive in Azurite.
 settle  The whole job for a 20,000-event game, with its archive written to a folder, against
         `json.loads` of that archive. Each is the best of five. The time with Azurite is shown too.
-        A challenge's download is traced at a tenth of its games and at all of them.
 """
 
 import argparse
@@ -143,22 +147,55 @@ def write_raw(bodies, numbers, decoder):
                     copy.write_row(row)
 
 
+def lengthen_tenfold(game):
+    """The copies' ids fall among the others, as random ones would."""
+    copies = " UNION ALL ".join(f"SELECT '{digit}' AS suffix" for digit in range(9))
+    key = Game._meta.pk.get_db_prep_value(game.pk, connection)
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute(
+            "INSERT INTO games_event (game_id, number, event_id, time_ns, body) "
+            "SELECT game_id, %s + row_number() OVER (ORDER BY event_id), event_id || suffix, "
+            f"time_ns, body FROM games_event, ({copies}) copies WHERE game_id = %s",
+            [game.event_count, key],
+        )
+        Game.objects.filter(pk=game.pk).update(event_count=10 * game.event_count)
+
+
 def measure_log(name, events):
     make_raw_table()
     numbers, decoder = itertools.count(), msgspec.json.Decoder(RawEvent)
-    raw, ours = [], []
-    for bodies in batches(new_games(new_challenge(), GAMES), events + events // 10):
-        raw.append(seconds_of(write_raw, bodies, numbers, decoder))
-        ours.append(seconds_of(append, bodies))
+    challenge = new_challenge()
+    plugins = new_games(challenge, GAMES)
 
-    count = events // BATCH
-    rate, raw_rate = events / sum(ours[:count]), events / sum(raw[:count])
-    detail = f"{rate:,.0f} against {raw_rate:,.0f} events/s"
-    report(f"log / raw write, {name}", rate / raw_rate, ">=", 0.5, detail)
-    tenth = len(ours) - count
-    early, late = sum(ours[tenth : 2 * tenth]), sum(ours[count:])
-    detail = f"the raw write: {sum(raw[tenth : 2 * tenth]) / sum(raw[count:]):.2f}"
-    report(f"log's rate at ten times the events, {name}", early / late, ">=", 0.67, detail)
+    def alternate(count):
+        timed = [
+            (seconds_of(write_raw, bodies, numbers, decoder), seconds_of(append, bodies))
+            for bodies in batches(plugins, count)
+        ]
+        return zip(*timed, strict=True)
+
+    raw, ours = alternate(events)
+    detail = f"{events / sum(ours):,.0f} against {events / sum(raw):,.0f} events/s"
+    report(f"log / raw write, {name}", sum(raw) / sum(ours), ">=", 0.5, detail)
+    measure_download(name, challenge)
+
+    for game in Game.objects.filter(challenge=challenge):
+        lengthen_tenfold(game)
+    with connection.cursor() as cursor:
+        # The database would otherwise still be writing all that out.
+        is_sqlite = connection.vendor == "sqlite"
+        cursor.execute("PRAGMA main.wal_checkpoint(RESTART)" if is_sqlite else "CHECKPOINT")
+    # Just after a checkpoint, PostgreSQL logs the whole of each page that it changes.
+    for bodies in batches(plugins, events // 5):
+        append(bodies)
+    raw_later, later = alternate(events // 10)
+    tenth = len(later)
+    before = sum(ours[-tenth:])
+    detail = (
+        f"from a tenth to all: {sum(ours[tenth : 2 * tenth]) / before:.2f}; "
+        f"drift: {sum(raw[-tenth:]) / sum(raw_later):.2f}"
+    )
+    report(f"log's rate at ten times, {name}", before / sum(later), ">=", 0.67, detail)
 
 
 def measure_settling(name, azurite):
@@ -193,9 +230,7 @@ def download_peak(challenge):
     return peak
 
 
-def measure_download(name):
-    """On the games that `measure_log` left."""
-    challenge = Game.objects.earliest("created").challenge
+def measure_download(name, challenge):
     games = Game.objects.filter(challenge=challenge)
     games.filter(pk__in=games.values("pk")[GAMES // 10 :]).update(excluded=True)
     small = download_peak(challenge)
@@ -290,7 +325,6 @@ def measure_database(name, url, parts, events, azurite):
     with migrated(url):
         if "log" in parts:
             measure_log(name, events)
-            measure_download(name)
         if "settle" in parts:
             measure_settling(name, azurite)
 
