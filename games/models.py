@@ -93,6 +93,7 @@ class Game(Record):
             models.Index(fields=["challenge", "-created"]),
             models.Index(fields=["agent_service", "-created"]),
             models.Index(fields=["tournament", "status"]),
+            models.Index(fields=["challenge", "excluded", "settled_revision", "updated"]),
         ]
 
     def __str__(self) -> str:

@@ -1,11 +1,13 @@
 """Each agent's mean score, with an interval that allows for people who play many games."""
 
+import functools
 import math
 from collections import defaultdict
 from dataclasses import dataclass
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import Count, Max, OuterRef, Subquery, Sum
 
+from agents.models import AgentService
 from games.models import Game, Seat
 from games.studies.ranking.strengths import t_95
 from greenlands.world.events import CompletionType
@@ -22,6 +24,17 @@ class MeanScore:
 
 
 def by_agent(challenge: Challenge, *, rehearsal: bool = False) -> dict[str, MeanScore]:
+    """Worked out again only after a game is settled, excluded or deleted, or an agent renamed."""
+    games = Game.objects.filter(challenge=challenge.pk, excluded=False)
+    # An index holds all of these, so no game's row is read.
+    marks = games.aggregate(Count("excluded"), Sum("settled_revision"), Max("updated"))
+    services = AgentService.objects.filter(challenge=challenge.pk)
+    names = tuple(services.values_list("pk", "name", "instance_of"))
+    return _by_agent(challenge, rehearsal, (*marks.values(), names))
+
+
+@functools.lru_cache(maxsize=16)
+def _by_agent(challenge: Challenge, rehearsal: bool, version: object) -> dict[str, MeanScore]:
     """A game that a person walked out of, or that was stopped, says nothing of the agent."""
     purpose = Game.Purpose.REHEARSAL if rehearsal else Game.Purpose.REAL
     games = Game.objects.finished().filter(challenge=challenge.pk, purpose=purpose, excluded=False)

@@ -40,17 +40,18 @@ def test_instances_are_ranked_as_one_agent_with_their_mean_score(voted):
 
 
 def test_an_exclusion_shows_at_once_and_can_be_lifted(voted):
-    before = leaderboard.standings(voted)
+    before = leaderboard.board(voted)
     person = Participant.objects.filter(pk=Participant.objects.first().pk)
     game = Game.objects.filter(pk=Participant.objects.last().votes.get().first_game_id)
 
     exclusions.exclude_participants(person, "Idle", None)
     exclusions.exclude_games(game, "Lag", None)
     assert leaderboard.standings(voted).votes == 6
+    assert leaderboard.board(voted).rows[0].score.games < before.rows[0].score.games
 
     exclusions.include_participants(person)
     exclusions.include_games(game)
-    assert leaderboard.standings(voted) == before
+    assert leaderboard.board(voted) == before
 
 
 def test_a_game_that_a_person_left_is_not_held_against_the_agent(task, agent_service):
