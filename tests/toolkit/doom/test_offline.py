@@ -8,6 +8,7 @@ import pytest
 from greenlands.toolkit import Agent, offline
 from greenlands.toolkit.doom import Adviser, Aimer, RandomPlayer
 from greenlands.world.doom import names
+from greenlands.world.doom.scenarios import SCENARIOS
 from tests.support import doom
 
 pytestmark = doom.needs_vizdoom
@@ -89,3 +90,12 @@ def test_an_uploaded_wad_and_config_play_as_the_bundled_scenario_does():
 
     assert ours.states == theirs.states
     assert outcome.events[-4].ending == "died"
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_every_bundled_scenario_plays(scenario):
+    outcome = play(
+        Scripted(lambda state: state.press(tics=5)), scenario, settings={"timeLimitTics": 5}
+    )
+
+    assert outcome.events[-4].ending == "timeOut"
