@@ -51,6 +51,12 @@ def test_a_researcher_builds_a_task_by_hand_and_publishes_it(
     for corner in ((4.5, 1, -3.5), (-4.5, 1, 4.5)):
         editor.point_at(*corner)
         editor.click()
+    section.get_by_role("checkbox", name="Inventory").check()
+    section.get_by_label("Add an item").fill("green")
+    page.keyboard.press("Enter")
+    section.get_by_role("spinbutton", name="green").fill("3")
+    goals = editor.section("Goals for players").get_by_role("group", name="Builder")
+    goals.get_by_role("checkbox", name="Ends holding").check()
     editor.section("Time and turns").get_by_label("Turns in all").fill("6")
     assert serious_findings(page) == []
 
@@ -78,6 +84,8 @@ def test_a_researcher_builds_a_task_by_hand_and_publishes_it(
     assert list(start.player_states) == [builder]
     player = start.player_states[builder]
     assert player.spawn_location == Location(x=-3.5, y=1, z=3.5, yaw=-180)
+    assert player.inventory == {GREEN: 3}
+    assert made.target_game_changes[-1].player_changes[builder].current_item.type == BLUE
     assert player.movement_region == Region(
         origin=Location.of((-5, 1, -4)), size=Location.of((10, 100, 9))
     )

@@ -28,6 +28,12 @@ export function covers({ west, east, north, south }, rows) {
   return rows.every(([x, , z]) => west <= x && x < east && north <= z && z < south);
 }
 
+/** The blocks that a game is about: those in the area, and any others that the target changes. */
+export function blocksOfInterest(area, start, target = start) {
+  const changed = Object.values(start.compareWith(target)).flat();
+  return [...start.rows().filter((row) => covers(area, [row])), ...changed];
+}
+
 /** What a camera must take in to show the area and the blocks; with `closeUp`, the blocks alone. */
 export function sightOf(area, rows, surface, { closeUp = false } = {}) {
   const standing = rows.filter((row) => row[1] >= surface);

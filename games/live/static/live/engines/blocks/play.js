@@ -2,7 +2,7 @@
 
 import { el } from "live/dom.js";
 import { roleColour } from "live/shell/roles.js";
-import { areaOfRegion } from "./area.js";
+import { areaOfRegion, blocksOfInterest } from "./area.js";
 import { loadAssets } from "./assets.js";
 import { listenForKeys } from "./controls/keys.js";
 import { MoveReporter } from "./controls/moves.js";
@@ -68,7 +68,8 @@ class BlockGame {
       this.#takeSeat(own);
     }
     if (first) {
-      this.orbit.frame(view.target?.blocks ?? view.blocks, { yaw: own?.location.yaw });
+      const rows = blocksOfInterest(area, world, this.#target?.pane.world);
+      this.orbit.frame(rows, { yaw: own?.location.yaw });
       this.#greet();
     }
     this.#blocksChanged();

@@ -1,7 +1,7 @@
 // A recorded game in the block world, with its target beside it.
 
 import { el } from "live/dom.js";
-import { areaOfRegion } from "./area.js";
+import { areaOfRegion, blocksOfInterest } from "./area.js";
 import { loadAssets } from "./assets.js";
 import { Footage } from "./footage.js";
 import { hudRow, hudToggle } from "./hud/buttons.js";
@@ -21,7 +21,7 @@ class BlockReplay {
   constructor(stage, recording) {
     this.recording = recording;
     this.footage = new Footage(recording);
-    const { ground, blocks, buildZone, area, target } = recording.world;
+    const { ground, buildZone, area, target } = recording.world;
     const panes = stage.appendChild(el("div", { class: "panes" }));
     const build = lookout(panes, { name: "build", label: "What was built" });
     this.pane = build.pane;
@@ -30,12 +30,16 @@ class BlockReplay {
     [build, this.target].forEach(shareTheWheel);
     this.#addButtons();
 
-    const placed = recording.events.filter((event) => event.eventType === "BlockPlaceEvent");
-    const rows = [...blocks, ...target.blocks, ...placed.map((event) => cellOf(event.location))];
     const setting = { ground, buildZone, area: areaOfRegion(area) };
     this.pane.showSetting(setting);
     this.target.show(target, setting, recording.roles);
     this.seek(0);
+
+    const placed = recording.events.filter((event) => event.eventType === "BlockPlaceEvent");
+    const rows = [
+      ...blocksOfInterest(setting.area, this.pane.world, this.target.pane.world),
+      ...placed.map((event) => cellOf(event.location)),
+    ];
     build.orbit.frame(rows, { closeUp: true });
   }
 

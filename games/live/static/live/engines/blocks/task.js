@@ -13,5 +13,5 @@ export async function mount(stage, { document, ground, roles, spawns }) {
   const stages = new Stages(document, ground);
   new StageView(view.pane, stages, { roles, spawns: () => spawns }).select(stages.last);
   shareTheWheel(view);
-  view.orbit.frame(stages.rowsUpTo(stages.last), { closeUp: true });
+  view.orbit.frame(stages.rowsUpTo(stages.last));
 }
