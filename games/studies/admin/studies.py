@@ -60,7 +60,6 @@ class StudyAdmin(TeamAdmin):
     list_display = ["name", "challenge", "status", "design", "started", "completed"]
     list_select_related = ["challenge"]
     search_fields = ["name"]
-    autocomplete_fields = ["practice_task"]
     fieldsets = [
         (None, {"fields": ["name", "challenge", "is_open"]}),
         ("What people read", {"fields": ["consent_text", "instructions"]}),
@@ -169,8 +168,8 @@ def progress_panel(request: HttpRequest, study: Study) -> Panel:
     ]
     to_review = Flag.objects.filter(participant__in=people, reviewed=False).count()
     flags_url = url_of(Flag, "changelist", study=study.pk, reviewed__exact=0)
-    figures.append(("Flags to review", to_review, flags_url))
-    return Panel("Participants", "admin/studies/progress.html", {"figures": figures})
+    review = [Link(f"Review {cells.counted(to_review, 'flag')}", flags_url)] if to_review else []
+    return Panel("Participants", "admin/studies/progress.html", {"figures": figures}, review)
 
 
 @extensions.object_panel(Study, 100)

@@ -39,6 +39,22 @@ def test_a_study_needs_only_a_name_a_challenge_and_a_consent_text(staff, human_c
     assert study.completed_code == values["completed_code"]
 
 
+def test_a_running_study_takes_a_practice_task_and_a_question(staff, agent_study, task):
+    Visitor(agent_study)
+    url = page_of(agent_study)
+    question = {"questions-TOTAL_FORMS": 1, "questions-0-text": "Hand?", "questions-0-position": 0}
+    values = filled_in(
+        staff, url, practice_task=task.pk, **question, **{"questions-0-kind": "Choice"}
+    )
+
+    assert "two or more choices" in text_of(staff.post(url, values))
+    staff.post(url, values | {"questions-0-choices": "Left\r\nRight"})
+
+    agent_study.refresh_from_db()
+    assert agent_study.practice_task == task
+    assert agent_study.questions.get().options == ["Left", "Right"]
+
+
 def test_saving_makes_a_consent_version_only_when_the_text_changed(staff, pair_study):
     url = page_of(pair_study)
 
