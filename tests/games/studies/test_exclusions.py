@@ -1,11 +1,10 @@
 import pytest
 from django.core.exceptions import ValidationError
 
-from games import counts
 from games.models import Game
 from games.studies import exclusions
 from games.studies.models import Exclusion, Flag, Participant, Vote
-from tests.support import studies
+from tests.support import building, studies
 from tests.support.studies import Visitor
 from tournaments import owed
 
@@ -15,7 +14,7 @@ def only(row):
 
 
 def results(study):
-    played = sum(each.played for each in counts.by_task(study.challenge).values())
+    played = sum(count for count, _ in building.collected(study.challenge).values())
     return played, Vote.objects.counted(study.challenge).count()
 
 

@@ -1,6 +1,5 @@
 import pytest
 
-from games import counts
 from games.models import Game
 from games.studies import consent
 from games.studies.models import Question
@@ -164,7 +163,7 @@ def test_a_rehearsals_games_are_marked_and_not_counted(agent_study, task):
     visitor = Visitor(agent_study, rehearsal=True).get_ready().play()
 
     assert visitor.game.purpose == Game.Purpose.REHEARSAL
-    assert counts.by_task(agent_study.challenge)[task.pk].played == 0
+    assert building.collected(agent_study.challenge) == {str(task.pk): (0, 0)}
 
 
 @pytest.mark.parametrize(
