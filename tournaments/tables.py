@@ -11,6 +11,7 @@ from charset_normalizer import from_bytes
 
 MAX_TABLE_BYTES = 32 * 1024 * 1024
 MAX_ROWS = 200_000
+MAX_CELLS = 10_000_000
 
 _SEPARATORS = ",;\t|"
 _SAMPLE_CHARACTERS = 64 * 1024
@@ -38,6 +39,8 @@ def read_rows(data: bytes) -> list[Row]:
         raise UnreadableTable("This is not a text file. Save the sheet as CSV.")
     text = str(decoded)
     separator = max(_SEPARATORS, key=lambda each: _regularity(text[:_SAMPLE_CHARACTERS], each))
+    if text.count(separator) > MAX_CELLS:
+        raise UnreadableTable(f"The file has more than {MAX_CELLS:,} cells.")
     rows = []
     for row in _rows(text, separator, strict=True):
         rows.append(row)

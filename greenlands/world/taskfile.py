@@ -17,6 +17,9 @@ from greenlands.world.task import TaskDefinition
 
 MAX_FILE_BYTES = 64 * 1024 * 1024
 MAX_NESTING = 32
+# A full-size file of blocks stays under both. One of tiny items would take gigabytes to read.
+MAX_OBJECTS = 2_000_000
+MAX_VALUES = 10_000_000
 
 # What the API adds to a task. Ignoring these lets its reply be uploaded again.
 _SERVER_FIELDS = frozenset(
@@ -45,6 +48,7 @@ def read_json(data: bytes | str) -> Any:
         raise InvalidTask.because("", f"The file is larger than {MAX_FILE_BYTES >> 20} MiB.")
     try:
         text = data if isinstance(data, str) else data.decode(json.detect_encoding(data))
+        _check_crowding(text)
         return pyjson5.decode(text, maxdepth=MAX_NESTING)
     except UnicodeDecodeError as error:
         message = f"The file is not UTF-8 (byte {error.start}). Save it as UTF-8."
@@ -54,6 +58,12 @@ def read_json(data: bytes | str) -> Any:
         raise InvalidTask.because("", message) from error
     except pyjson5.Json5Exception as error:
         raise InvalidTask.because("", _syntax_message(text, str(error.message))) from error
+
+
+def _check_crowding(text: str) -> None:
+    if max(text.count("{"), text.count("[")) > MAX_OBJECTS or text.count(",") > MAX_VALUES:
+        most = f"{MAX_OBJECTS:,} objects or {MAX_VALUES:,} values"
+        raise InvalidTask.because("", f"The file holds more than {most}. Split it.")
 
 
 def parse_task(

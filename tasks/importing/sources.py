@@ -1,7 +1,6 @@
 """Find the would-be tasks in whatever a researcher brings."""
 
 import functools
-import io
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePosixPath
@@ -10,8 +9,10 @@ from typing import Any
 from greenlands.world.findings import InvalidTask
 from greenlands.world.taskfile import read_json
 from tasks.importing import iglu, taskdata
-from tasks.importing.files import JSON_SUFFIXES, in_folder, in_zip, read_file
+from tasks.importing.files import JSON_SUFFIXES, Unzipped, in_folder, in_zip, open_zip, read_file
 from tasks.importing.items import Files, Item
+
+MAX_TASKS_IN_A_LIST = 100_000
 
 
 def read_paths(paths: Iterable[Path]) -> Iterator[Item]:
@@ -19,16 +20,17 @@ def read_paths(paths: Iterable[Path]) -> Iterator[Item]:
         if path.is_dir():
             yield from _read_tree(in_folder(path), PurePosixPath(path.resolve().name))
         elif path.suffix.lower() == ".zip":
-            yield from _read_zip(path.name, path)
+            yield from _read_zip(path.name, path, Unzipped())
         else:
             yield from _read_json_file(str(path), functools.partial(read_file, path))
 
 
 def read_uploads(files: Iterable[tuple[str, bytes]]) -> list[Item]:
     items: list[Item] = []
+    so_far = Unzipped()
     for name, content in files:
         if name.lower().endswith(".zip") or content.startswith(b"PK\x03\x04"):
-            items += _read_zip(name, io.BytesIO(content))
+            items += _read_zip(name, content, so_far)
         else:
             items += _read_json_file(name, functools.partial(bytes, content))
     return items
@@ -40,6 +42,8 @@ def read_documents(source: str, parsed: Any) -> list[Item]:
         return [Item(source, parsed)]
     if not parsed:
         return [Item.unreadable(source, "The list holds no tasks.")]
+    if len(parsed) > MAX_TASKS_IN_A_LIST:
+        return [Item.unreadable(source, f"The list holds more than {MAX_TASKS_IN_A_LIST:,} tasks.")]
     return [Item(f"{source}[{index}]", document) for index, document in enumerate(parsed)]
 
 
@@ -50,10 +54,10 @@ def _read_json_file(source: str, read: Callable[[], bytes]) -> list[Item]:
         return [Item(source, problems=error.findings.problems)]
 
 
-def _read_zip(source: str, file: Path | io.BytesIO) -> Iterator[Item]:
+def _read_zip(source: str, file: Path | bytes, so_far: Unzipped) -> Iterator[Item]:
     try:
-        with zipfile.ZipFile(file) as archive:
-            yield from _read_tree(in_zip(archive), PurePosixPath(source), zipped=True)
+        with open_zip(file) as archive:
+            yield from _read_tree(in_zip(archive, so_far), PurePosixPath(source), zipped=True)
     except (zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError, OSError) as error:
         yield Item.unreadable(source, f"It cannot be read as a zip: {error}.")
     except InvalidTask as error:
@@ -87,6 +91,6 @@ def _read_tree(files: Files, root: PurePosixPath, *, zipped: bool = False) -> It
 
 def _read_zip_in_folder(source: str, read: Callable[[], bytes]) -> Iterator[Item]:
     try:
-        yield from _read_zip(source, io.BytesIO(read()))
+        yield from _read_zip(source, read(), Unzipped())
     except InvalidTask as error:
         yield Item(source, problems=error.findings.problems)
