@@ -67,7 +67,7 @@ def mark_games(game_ids: Iterable[UUID]) -> None:
         visit__seat__game=OuterRef("pk"), participant__excluded=True
     )
     games = Game.objects.filter(pk__in=_lock_games(game_ids))
-    games.update(excluded=Exists(own) | Exists(through_player))
+    games.update(excluded=Exists(own) | Exists(through_player), updated=timezone.now())
 
 
 def _checked(reason: str) -> str:

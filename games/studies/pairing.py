@@ -83,7 +83,7 @@ def _tally(participant: Participant) -> Counter[tuple[Pair, UUID]]:
     )
     tally: Counter[tuple[Pair, UUID]] = Counter()
     for rows in (Vote.objects.counted(challenge, rehearsal=rehearsal), pending):
-        grouped = rows.order_by().values_list("first_agent", "second_agent", "task_id")
+        grouped = rows.order_by().values_list("first_agent", "second_agent", "task_id")  # type: ignore[misc]
         for first, second, task_id, count in grouped.annotate(Count("pk")):
             tally[Pair([first, second]), task_id] += count
     return tally

@@ -26,7 +26,7 @@ def _pay_rows(study: Study) -> Iterator[list[object]]:
     for person in people.select_related("identity").prefetch_related("ledger"):
         earned: Counter[str] = Counter()
         for entry in person.ledger.all():
-            earned.update({entry.kind: entry.amount})  # type: ignore[dict-item]
+            earned.update({entry.kind: entry.amount})
         amounts = [*(earned[kind] for kind in LedgerEntry.Kind.values), earned.total()]
         yield [
             person.identity.recruiter_id,

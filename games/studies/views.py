@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods
 
+from games.live import crowding
 from games.live.pages import participant_page
 from games.studies import consent, enrolment, flow, ledger
 from games.studies.forms import QuestionnaireForm, VoteForm
@@ -33,7 +34,9 @@ def enter(request: HttpRequest, token: str) -> HttpResponse:
     study = studies.filter(Q(token=token) | Q(rehearsal_token=token)).first()
     if study is None:
         return _unknown(request)
-    given = {name.lower(): value for name, value in request.GET.items()}
+    if crowded := crowding.turn_away(request, study.pk):
+        return crowded
+    given = {name.lower(): str(value) for name, value in request.GET.items()}
     submission_id = given.get(study.submission_parameter.lower(), "")
     try:
         participant = enrolment.enrol(

@@ -29,12 +29,12 @@ class FlagAdmin(ReadOnlyTeamAdmin):
     @admin.action(description="Exclude their games")
     def exclude_games(self, request: HttpRequest, flags: QuerySet[Flag]) -> Any:
         games = Game.objects.filter(pk__in=flags.values("game"))
-        return ask_and_exclude(request, games) or self.dismiss(request, flags)  # type: ignore[func-returns-value]
+        return ask_and_exclude(request, games) or self.dismiss(request, flags)
 
     @admin.action(description="Exclude their participants")
     def exclude_participants(self, request: HttpRequest, flags: QuerySet[Flag]) -> Any:
         people = Participant.objects.filter(pk__in=flags.values("participant"))
-        return ask_and_exclude(request, people) or self.dismiss(request, flags)  # type: ignore[func-returns-value]
+        return ask_and_exclude(request, people) or self.dismiss(request, flags)
 
     @admin.display(description="participant")
     def who(self, flag: Flag) -> str | None:

@@ -133,7 +133,7 @@ def plays_panel(request: HttpRequest, participant: Participant) -> Panel:
 
 @extensions.object_panel(Participant, 110)
 def words_panel(request: HttpRequest, participant: Participant) -> Panel | None:
-    votes = list(participant.votes.named().order_by("created"))  # type: ignore[attr-defined]
+    votes = list(participant.votes.named().order_by("created"))
     answers = list(participant.answers.all())
     if not votes and not answers:
         return None

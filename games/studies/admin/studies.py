@@ -27,7 +27,7 @@ _PROLIFIC_QUERY = (
 )
 
 
-class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
+class StudyForm(forms.ModelForm):
     consent_text = forms.CharField(
         widget=forms.Textarea({"rows": 8, "class": "vLargeTextField"}),
         help_text="Plain text. A change makes a new version, which everyone who has not finished "
@@ -107,10 +107,10 @@ class StudyAdmin(TeamAdmin):
         study.save()
         consent.publish(study, form.cleaned_data["consent_text"])
 
-    def response_add(self, request: HttpRequest, study: Study, *args: Any, **kwargs: Any) -> Any:
-        response = super().response_add(request, study, *args, **kwargs)
+    def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> Any:
+        response = super().response_add(request, obj, post_url_continue)
         if response.has_header("Location"):
-            response["Location"] = page_of(study)
+            response["Location"] = page_of(obj)
         return response
 
     def pages(self) -> list[URLPattern]:

@@ -69,7 +69,8 @@ class VoteQuerySet(models.QuerySet["Vote"]):
             second_game__excluded=False,
         )
         # Two services can be declared one agent after they were compared.
-        return votes.named().exclude(first_agent=F("second_agent")).order_by("created", "pk")
+        distinct = votes.named().exclude(first_agent=F("second_agent"))  # type: ignore[misc]
+        return distinct.order_by("created", "pk")
 
 
 class Vote(Record):
