@@ -58,7 +58,7 @@ def demo() -> Iterator[dict[str, str]]:
 
 def save(page: Page, name: str, height: int = HEIGHT) -> None:
     page.set_viewport_size({"width": WIDTH, "height": height})
-    page.mouse.move(0, 0)
+    page.mouse.move(WIDTH - 1, 0)
     page.wait_for_load_state("networkidle")
     Image.open(io.BytesIO(page.screenshot())).save(DOCS / "images" / f"{name}.webp", quality=82)
     page.set_viewport_size({"width": WIDTH, "height": HEIGHT})
@@ -75,7 +75,7 @@ def walk(page: Page, printed: dict[str, str]) -> None:
 
     follow("Tasks")
     save(page, "tasks")
-    page.locator("#result_list tbody th a").nth(1).click()
+    follow("Finish the bridge")
     page.get_by_role("button", name="Copy to a new draft").click()
     follow("Open the editor")
     page.wait_for_selector("#editor[data-state=ready]")
@@ -83,6 +83,7 @@ def walk(page: Page, printed: dict[str, str]) -> None:
 
     follow("Tasks")
     follow("Upload tasks")
+    page.get_by_label("Tournament").select_option(label="Demo: building together")
     content = json.dumps(UPLOAD).encode()
     page.get_by_label("Files").set_input_files(
         {"name": "tasks.json", "mimeType": "application/json", "buffer": content}

@@ -14,7 +14,7 @@ from games import resettling
 from games.live.models import JoinLink
 from games.models import Game
 from greenlands.world.engines import ENGINES
-from tasks import publishing
+from tasks import removal
 from tasks.models import Task
 from tournaments import roles
 from tournaments.admin.roles import RoleInline
@@ -109,11 +109,7 @@ class TournamentAdmin(TeamAdmin):
         return obj is None or not obj.games.exists()
 
     def delete_model(self, request: HttpRequest, obj: Tournament) -> None:
-        obj.challenges.all().delete()
-        # One at a time, so that each task's stored files go too.
-        for task in obj.tasks.defer("document"):
-            publishing.delete(task)
-        obj.delete()
+        removal.delete_tournament(obj)
 
     @admin.display(description="id")
     def identifier(self, tournament: Tournament) -> str:

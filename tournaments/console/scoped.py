@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from django.contrib import admin, messages
-from django.contrib.admin.options import BaseModelAdmin
+from django.contrib.admin.options import BaseModelAdmin, IncorrectLookupParameters
 from django.core.exceptions import ValidationError
 from django.db.models import Model, QuerySet, URLField
 from django.forms import ModelChoiceField
@@ -119,6 +119,11 @@ class _Framed(admin.ModelAdmin[Any]):
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[CountingList]:
         return CountingList
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        if "%00" in request.GET.urlencode():
+            raise IncorrectLookupParameters("PostgreSQL cannot compare text that holds NUL.")
+        return super().get_changelist_instance(request)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         links = extensions.links_for_list(request, self.model)
