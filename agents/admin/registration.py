@@ -29,7 +29,7 @@ from tournaments.models import ApiKey, Team
 _OFFLINE_NAMED = 3
 
 
-class ServiceForm(forms.ModelForm):  # type: ignore[type-arg]
+class ServiceForm(forms.ModelForm):
     class Meta:
         labels = {"source_code_url": "Source code"}
         help_texts = {"name": "Register one service for each instance of an agent that you run."}

@@ -32,7 +32,7 @@ _PACE = ("Collection", {"fields": ["games_per_task", "wait_seconds", "grace_seco
 _ENDING = "No more games start, and people waiting are sent away. This cannot be undone."
 
 
-class ChallengeForm(forms.ModelForm):  # type: ignore[type-arg]
+class ChallengeForm(forms.ModelForm):
     class Meta:
         labels = {
             "wait_seconds": "Wait, in seconds",
@@ -64,11 +64,11 @@ class _InTournament:
         return f"{row.name} ({row.tournament.name})"
 
 
-class SourcesField(_InTournament, forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
+class SourcesField(_InTournament, forms.ModelMultipleChoiceField):
     widget = forms.CheckboxSelectMultiple
 
 
-class RoleField(_InTournament, forms.ModelChoiceField):  # type: ignore[type-arg]
+class RoleField(_InTournament, forms.ModelChoiceField):
     pass
 
 

@@ -44,7 +44,7 @@ def value_at(document: Any, path: tuple[str, ...]) -> Any:
     return document
 
 
-class DraftForm(forms.ModelForm):  # type: ignore[type-arg]
+class DraftForm(forms.ModelForm):
     """Writes only its own fields into the document, so work saved in the editor is kept."""
 
     instructions = forms.CharField(
@@ -74,9 +74,8 @@ class DraftForm(forms.ModelForm):  # type: ignore[type-arg]
         super().__init__(*args, **kwargs)
         self.fields = {name: field for name, field in self.fields.items() if name in self.shown}
         if self.instance.document:
-            self.initial |= {
-                name: value_at(self.instance.document, path_of(name)) for name in self.fields
-            }
+            for name in self.fields:
+                self.initial[name] = value_at(self.instance.document, path_of(name))
 
     def clean(self) -> Any:
         if self.errors:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.admin.utils import flatten_fieldsets
 from django.core.exceptions import ValidationError
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponseBase
@@ -75,7 +76,7 @@ class TaskAdmin(TeamAdmin):
         ]
 
     def get_form(self, request: HttpRequest, obj: Any = None, *args: Any, **kwargs: Any) -> Any:
-        shown = admin.utils.flatten_fieldsets(self.get_fieldsets(request, obj))
+        shown = flatten_fieldsets(self.get_fieldsets(request, obj))
         extra = drafting.turn_fields(obj) if obj else {}
         kwargs["form"] = type("TaskForm", (drafting.DraftForm,), {"shown": shown, **extra})
         return super().get_form(request, obj, *args, **kwargs)

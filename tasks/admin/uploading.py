@@ -50,7 +50,7 @@ class ManyFilesField(forms.FileField):
 
 class UploadForm(forms.Form):
     tournament = forms.ModelChoiceField(Tournament.objects.none())
-    files = ManyFilesField(
+    files = ManyFilesField(  # type: ignore[assignment]
         # An empty file among many is the preview's to report.
         allow_empty_file=True,
         help_text="JSON files that hold one task or a list, or zips of them, of taskdata folders "
@@ -70,7 +70,7 @@ class RoleMapForm(forms.Form):
     def __init__(self, data: Any, tournament: Tournament, preview: Job) -> None:
         super().__init__(data)
         mapped = preview.arguments["role_map"]
-        self.names = list(dict.fromkeys([*mapped, *preview.result["unknown_roles"]]))  # type: ignore[index]
+        self.names = list(dict.fromkeys([*mapped, *preview.result["unknown_roles"]]))
         choices = [("", "Choose a role"), *((role.pk, role) for role in tournament.roles.all())]
         for number, name in enumerate(self.names[:_ROLES_OFFERED]):
             self.fields[f"role_{number}"] = forms.ChoiceField(

@@ -20,7 +20,7 @@ from tournaments.errors import refusal
 from tournaments.models import ApiKey, Team
 
 
-class KeyForm(forms.ModelForm):  # type: ignore[type-arg]
+class KeyForm(forms.ModelForm):
     scope = forms.ChoiceField(
         label="May do",
         widget=forms.RadioSelect,

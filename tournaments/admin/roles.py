@@ -14,10 +14,10 @@ _WORDING = ("name", "description")
 
 def has_frozen_rules(tournament: Tournament) -> bool:
     """Published tasks were checked against the roles, and games are replayed by them."""
-    return tournament.tasks.published().exists() or tournament.games.exists()  # type: ignore[attr-defined]
+    return tournament.tasks.published().exists() or tournament.games.exists()
 
 
-class RoleFormSet(forms.BaseInlineFormSet):  # type: ignore[type-arg]
+class RoleFormSet(forms.BaseInlineFormSet):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.is_frozen = has_frozen_rules(self.instance)

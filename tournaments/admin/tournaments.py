@@ -44,7 +44,7 @@ def _starting_roles() -> Iterator[tuple[str, str]]:
         yield engine.name, f"{names} ({engine.title})"
 
 
-class TournamentForm(forms.ModelForm):  # type: ignore[type-arg]
+class TournamentForm(forms.ModelForm):
     class Meta:
         widgets = {"instructions": forms.Textarea({"rows": 4})}
 

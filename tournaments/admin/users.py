@@ -17,7 +17,7 @@ admin.site.unregister([Group, User])
 
 
 @admin.register(User)
-class UserAdmin(SuperuserAdmin, auth_admin.UserAdmin):  # type: ignore[type-arg,misc]
+class UserAdmin(SuperuserAdmin, auth_admin.UserAdmin):
     menu = (Section.ACCESS, 90)
     description = "Researchers' accounts. Participants need none."
     list_display = ["username", "email", "team_names", "is_active", "is_superuser", "last_login"]

@@ -71,7 +71,7 @@ def ask_first(request: HttpRequest, question: str, text: str, verb: str) -> Http
 
 def note_in_history(request: Any, rows: Sequence[Model], what: str) -> None:
     if rows:
-        LogEntry.objects.log_actions(request.user.pk, rows, CHANGE, what)  # type: ignore[arg-type]
+        LogEntry.objects.log_actions(request.user.pk, rows, CHANGE, what)
 
 
 def show_refusal(form: BaseForm, refusal: ValidationError) -> None:

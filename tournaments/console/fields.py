@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from greenlands.world.codes import parse_guid
 
 
-class NameOrIdField(forms.ModelChoiceField):  # type: ignore[type-arg]
+class NameOrIdField(forms.ModelChoiceField):
     """For rows too many to list, or that should not be listed."""
 
     widget = forms.TextInput

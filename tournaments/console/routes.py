@@ -25,7 +25,7 @@ def add_object_page(model: type[Model], name: str, view: View) -> None:
 
 
 def added_pages(site: admin.AdminSite) -> list[URLPattern]:
-    return [path(route, site.admin_view(view), name=name) for route, view, name in _pages]  # type: ignore[type-var]
+    return [path(route, site.admin_view(view), name=name) for route, view, name in _pages]
 
 
 def added_object_pages(model_admin: Any) -> list[URLPattern]:

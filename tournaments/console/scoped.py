@@ -28,7 +28,7 @@ admin.FieldListFilter.register(lambda field: field.remote_field, RelatedFilter, 
 class _Scoped(BaseModelAdmin[Any]):
     """Rows come only from `get_queryset`, so being staff is the only permission there is."""
 
-    view_on_site = False
+    view_on_site: Any = False
     formfield_overrides = {URLField: {"assume_scheme": "https"}}
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
@@ -90,7 +90,7 @@ class _Framed(admin.ModelAdmin[Any]):
         """`view(request)`, for staff, at `url_of(Model, name)`."""
         return path(
             route or f"{name.replace('_', '-')}/",
-            self.admin_site.admin_view(view),  # type: ignore[type-var]
+            self.admin_site.admin_view(view),
             name=f"{self.opts.app_label}_{self.opts.model_name}_{name}",
         )
 

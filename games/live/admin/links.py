@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
-from django.db.models import Count, Prefetch, QuerySet
+from django.db.models import Count, Prefetch, Q, QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import URLPattern
@@ -32,6 +32,7 @@ from tournaments.console.pages import (
 )
 from tournaments.console.reach import reachable
 from tournaments.console.scoped import ReadOnlyTeamAdmin
+from tournaments.models import Role
 from tournaments.tables import csv_chunks
 
 _CODES_SHOWN = 20
@@ -57,8 +58,10 @@ class CodesForm(forms.Form):
         help_text="Untick this to make a link that many people can share.",
     )
     task = forms.ModelChoiceField(Task.objects.none(), required=False, empty_label="Any")
-    role = forms.ModelChoiceField(None, required=False, empty_label="Any")
-    agent_service = forms.ModelChoiceField(None, required=False, empty_label="Any")
+    role = forms.ModelChoiceField(Role.objects.none(), required=False, empty_label="Any")
+    agent_service = forms.ModelChoiceField(
+        AgentService.objects.none(), required=False, empty_label="Any"
+    )
     expires_in_seconds = forms.TypedChoiceField(
         label="Expires", choices=_LIFETIMES, coerce=int, empty_value=None, required=False
     )
@@ -78,7 +81,7 @@ class CodesForm(forms.Form):
             hint = "Its name or id. Leave it empty for any."
             fields["task"] = NameOrIdField(tasks, required=False, help_text=hint)
         fields["task"].queryset = tasks
-        fields["role"].queryset = challenge.tournament.roles.exclude(pk=challenge.agent_role_id)
+        fields["role"].queryset = challenge.tournament.roles.filter(~Q(pk=challenge.agent_role_id))
         fields["agent_service"].queryset = AgentService.objects.filter(challenge=challenge.pk)
         if not challenge.has_agents:
             del fields["agent_service"]
