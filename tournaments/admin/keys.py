@@ -70,10 +70,10 @@ class ApiKeyAdmin(ReadOnlyTeamAdmin):
             )
         secret = keys.issue(form.instance)
         self.log_addition(request, form.instance, "Made.")
-        address = links.absolute("/api/v1/tournaments", request)
-        return show_secret(
-            request, form.instance, secret, f"curl -H 'x-api-key: {secret}' {address}"
-        )
+        # A plugin key may fetch a tournament, but not list them.
+        path = "tournaments" if key.scope == ApiKey.Scope.STAFF else "tournaments/TOURNAMENT_ID"
+        address = links.absolute(f"/api/v1/{path}", request)
+        return show_secret(request, key, secret, f"curl -H 'x-api-key: {secret}' {address}")
 
     def revoke_one(self, request: HttpRequest, key: ApiKey) -> None:
         self.revoke(request, [key])

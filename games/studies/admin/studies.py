@@ -17,6 +17,7 @@ from tasks.models import Challenge
 from tournaments import links
 from tournaments.console import cells, extensions
 from tournaments.console.extensions import Link, Panel, Section
+from tournaments.console.fields import NameOrIdField
 from tournaments.console.pages import page_of, url_of
 from tournaments.console.reach import reachable
 from tournaments.console.scoped import TeamAdmin, TeamStackedInline
@@ -80,6 +81,12 @@ class StudyAdmin(TeamAdmin):
             started=Count("participants", filter=real),
             completed=Count("participants", filter=real & completed),
         )
+
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "practice_task":
+            kwargs["form_class"] = NameOrIdField
+            kwargs["help_text"] = f"A task's name or id. {db_field.help_text}"
+        return super().formfield_for_foreignkey(db_field, request, **kwargs)
 
     def choices_for(self, request: HttpRequest, field_name: str, rows: Any) -> QuerySet[Any]:
         rows = super().choices_for(request, field_name, rows)
