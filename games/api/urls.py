@@ -1,4 +1,4 @@
-from django.urls import include, path, re_path
+from django.urls import URLPattern, URLResolver, include, path, re_path
 
 from games.api import blobs, challenges, codes, events, games, health
 from tasks.api.urls import AGENT, HUMAN, TASK
@@ -8,7 +8,7 @@ from tournaments.api.reference import NoSuchRoute
 
 _GAME = f"{TASK}/games/<guid:game_id>"
 
-_routes = [
+_routes: list[URLPattern | URLResolver] = [
     path("health", health.Health.as_view(), name="health"),
     path("", include("tournaments.api.urls")),
     path("", include("tasks.api.urls")),

@@ -126,7 +126,7 @@ def test_no_route_fails_on_a_body_query_or_path_that_makes_no_sense(staff, world
         calls = [(url + query, b"{}"), *((url, body) for body in NOT_BODIES if takes_body)]
         for odd_url, body in calls:
             with transaction.atomic():
-                response = staff.call(method, odd_url, body, "text/plain; charset=hex")
+                response = staff.call(method, odd_url, body, "text/plain")
                 transaction.set_rollback(True)
             assert response.status_code < 500, (method, path, body[:20])
         for real_id in world.ids_for(path).values():

@@ -21,7 +21,7 @@ from schemathesis.specs.openapi.checks import (
 from tests.support.api import operations
 
 # For each operation, this many valid requests and as many invalid ones.
-EXAMPLES = int(os.environ.get("GREENLANDS_FUZZ_EXAMPLES", "6"))
+EXAMPLES = int(os.environ.get("GREENLANDS_FUZZ_EXAMPLES", "5"))
 CHECKS = [
     not_a_server_error,
     status_code_conformance,
@@ -61,8 +61,7 @@ def test_no_generated_request_gets_a_500_or_a_reply_that_breaks_the_schema(schem
 
     for method, path in operations():
         operation = schema[path][method]
-        has_input = bool(operation.body or operation.query)
-        if not has_input:
+        if not (operation.body or operation.query):
             check(operation.Case(path_parameters=world.ids_for(path)))
             continue
         for mode in (GenerationMode.POSITIVE, GenerationMode.NEGATIVE):

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, TypeVar, cast
 from uuid import UUID
 
 from django.db.models import Model, QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
+from django.http import HttpResponse, HttpResponseBase
 from rest_framework import serializers, status
 from rest_framework.exceptions import NotFound
 from rest_framework.negotiation import BaseContentNegotiation
@@ -53,13 +53,6 @@ class OpenEndpoint(APIView):
     renderer_classes = (JSONRenderer,)
     content_negotiation_class: Any = AlwaysJson
     metadata_class = None
-
-    def initialize_request(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Request:
-        # Otherwise a Content-Type header chooses the codec of the query, even one such as "hex".
-        # Django's setter would first parse the query with that codec, so it is given an empty one.
-        request.GET = QueryDict()  # type: ignore[assignment]
-        request.encoding = "utf-8"
-        return super().initialize_request(request, *args, **kwargs)
 
     def finalize_response(
         self, request: Request, response: HttpResponseBase, *args: Any, **kwargs: Any
@@ -133,8 +126,8 @@ class Endpoint(OpenEndpoint):
         return dict(form(**options).run_validation(self.json_body()))
 
     def query(self, form: type[Wire]) -> dict[str, Any]:
-        fields = form().fields
-        lists = {folded(name) for name in fields if isinstance(fields[name], serializers.ListField)}
+        fields = form().fields.items()
+        lists = {folded(name) for name, field in fields if isinstance(field, serializers.ListField)}
         given: dict[str, list[str]] = {}
         for name, values in self.request.query_params.lists():
             given.setdefault(folded(name), []).extend(filter(None, values))

@@ -29,7 +29,8 @@ def teams_of(actor: Actor) -> QuerySet[Team]:
 
 class UserId(Guid):
     def get_attribute(self, instance: Any) -> UUID:
-        return user_guid(super().get_attribute(instance))
+        pk: Any = super().get_attribute(instance)
+        return user_guid(pk)
 
 
 class OwnershipSerializer(Wire):

@@ -39,7 +39,7 @@ class Wire(serializers.Serializer[Any]):
     def to_internal_value(self, data: Any) -> Any:
         if not isinstance(data, Mapping):
             raise serializers.ValidationError({"": ["Expected a JSON object."]})
-        names = {folded(name): name for name in self.fields}
+        names = {folded(name): name for name, _ in self.fields.items()}
         respelt = {}
         for key, value in data.items():
             name = names.get(folded(key))
@@ -136,4 +136,4 @@ class Paging(Wire):
 
 
 class ErrorsSerializer(Wire):
-    errors = serializers.DictField(child=serializers.ListField(child=serializers.CharField()))
+    errors: Any = serializers.DictField(child=serializers.ListField(child=serializers.CharField()))
