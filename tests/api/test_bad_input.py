@@ -151,6 +151,16 @@ def test_a_broken_form_is_a_400(staff, tournament):
         assert errors(staff.post(path, b"--x\r\nnonsense", content_type=content_type))
 
 
+def test_a_form_is_read_whatever_charset_it_names(staff, tournament):
+    part = 'Content-Disposition: form-data; name="files"; filename="é.json"'
+    form = f"--x\r\n{part}\r\n\r\n{json.dumps(task_document())}\r\n--x--\r\n".encode()
+    path = f"tournaments/{tournament.pk}/tasks/upload"
+
+    response = staff.post(path, form, content_type="multipart/form-data; boundary=x; charset=hex")
+
+    assert reply(response, 201)["entries"][0]["source"] == "é.json"
+
+
 def test_an_unknown_path_is_a_404_and_never_a_redirect(staff, plugin):
     for path in ("teams/", "Teams", "nothing", "health/"):
         assert list(errors(staff.get(path), 404)) == list(errors(Caller().post(path), 404))

@@ -22,8 +22,6 @@ def test_the_plugin_plays_a_game_and_a_script_reads_it_without_a_key(
         for path in (here, f"{here}/tasks/{task.pk}", f"{here}/challenges/agent/{challenge.pk}"):
             assert api.get(path).json()["id"] == path[-36:]
         assert api.get(f"agents/{agent_service.pk}").json()["agentChallengeId"] == str(challenge.pk)
-        odd_charset = {"content-type": "application/json; charset=hex"}
-        assert api.get(f"{here}?limit=%31", headers=odd_charset).status_code == 200
         missing = api.get(f"{here}/tasks/mistyped")
         assert (missing.status_code, missing.content) == (404, b"")
 

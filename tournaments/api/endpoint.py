@@ -113,6 +113,8 @@ class Endpoint(OpenEndpoint):
             return [(BODY, self.raw_body())]
         length = request.headers.get("content-length", "")
         self.check_size(int(length) if length.isdecimal() else 0)
+        # Otherwise the Content-Type header chooses the codec of names, even one such as "hex".
+        request.encoding = "utf-8"
         files = [file for _, several in request.FILES.lists() for file in several]
         if not files:
             raise invalid(BODY, "The form holds no file.")
