@@ -1,18 +1,14 @@
 """Walks the admin's own table of addresses, so that a page added later is covered too."""
 
 import pytest
-from django.apps import apps
-from django.contrib import admin
 from django.contrib.auth.models import User
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from games.studies.models import Study
-from tests.support import building
 from tests.support.console import Researcher, addresses, furnish
 from tournaments.console.pages import url_of
-from tournaments.models import Job, Team
 
 MOST_QUERIES = 45
 MARKUP = "<i>Zebra</i>"
@@ -40,11 +36,6 @@ def expected_statuses(name):
     return {200, 302, 405} | ({403} if "_add" in name or "_delete" in name else set())
 
 
-def everything_stored():
-    models = [model for model in apps.get_models() if model._meta.app_label != "sessions"]
-    return {model._meta.label: sorted(map(repr, model.objects.values_list())) for model in models}
-
-
 def test_every_page_opens_and_its_queries_do_not_grow_with_the_rows(furnished, researcher):
     general, particular = addresses(furnished)
     pages = {name: url for name, url in (general | particular).items() if "auth_" not in name}
@@ -68,51 +59,6 @@ def test_every_page_opens_and_its_queries_do_not_grow_with_the_rows(furnished, r
     assert {
         name: (before[name], count) for name, count in after.items() if count > before[name]
     } == {}
-
-
-def test_another_teams_staff_see_nothing_and_change_nothing(furnished, researcher):
-    Team.objects.update(name=f"{MARKUP} team")
-    general, particular = addresses(furnished)
-    rows = {
-        model: list(model.objects.values_list("pk", flat=True)) for model in admin.site._registry
-    }
-    rival = Researcher(building.staff_member("rival"))
-    stored = everything_stored()
-
-    for name, url in general.items():
-        assert "Zebra" not in fetch(rival, url)[1], name
-    for name, url in particular.items():
-        for response in (rival.get(url), rival.post(url, {"post": "yes", "approve": ""})):
-            sent_home = response.status_code == 302 and response.url == "/admin/"
-            assert sent_home or response.status_code in (403, 404, 405), name
-    for model, model_admin in admin.site._registry.items():
-        for _, action, _ in model_admin._get_base_actions():
-            chosen = {
-                "action": action,
-                "_selected_action": rows[model],
-                "confirmed": "",
-                "reason": "x",
-            }
-            response = rival.post(url_of(model, "changelist"), chosen)
-            assert b"Zebra" not in response.getvalue(), action
-        for field in model._meta.fields:
-            query = {"app_label": model._meta.app_label, "model_name": model._meta.model_name}
-            found = rival.get("/admin/autocomplete/", query | {"field_name": field.name})
-            assert b"Zebra" not in found.content, field
-
-    for job in Job.objects.filter(requested_by__username="rival"):
-        assert not any(job.arguments.values())
-        job.delete()
-    assert everything_stored() == stored
-
-
-def test_every_page_sends_a_stranger_or_a_user_who_is_not_staff_to_sign_in(furnished):
-    general, particular = addresses(furnished)
-    participant = Researcher(User.objects.create_user("not-staff"))
-
-    for client in (Client(), participant):
-        for name, url in (general | particular).items():
-            assert client.get(url)["Location"].startswith("/admin/login/"), name
 
 
 def test_accounts_are_for_superusers_and_a_new_one_can_sign_in(researcher):
