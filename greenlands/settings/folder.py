@@ -1,5 +1,6 @@
 """The data folder, which holds the embedded database, the blobs and the secret key."""
 
+import errno
 import os
 import secrets
 import tempfile
@@ -25,6 +26,8 @@ DATA_DIR = Path(_named).expanduser().resolve() if _named else user_data_path("gr
 
 try:
     DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not os.access(DATA_DIR, os.W_OK):
+        raise PermissionError(errno.EACCES, "it is read-only, or another user's")
     SECRET_KEY = os.environ.get("GREENLANDS_SECRET_KEY") or _stored_secret(DATA_DIR / "secret-key")
 except OSError as error:
     raise ImproperlyConfigured(

@@ -62,6 +62,8 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
+SESSION_ENGINE = "tournaments.sessions"
+
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}"}
     for name in ("MinimumLengthValidator", "CommonPasswordValidator")
