@@ -16,6 +16,7 @@ django_application = get_asgi_application()
 # Models load only once Django is set up.
 from games.live import sockets  # noqa: E402
 from games.live.host import Hosting  # noqa: E402
+from tournaments.bodies import BodyLimit  # noqa: E402
 from tournaments.sweeper import sweeping  # noqa: E402
 
 hosting = Hosting()
@@ -41,7 +42,7 @@ application = Starlette(
     routes=[
         *sockets.routes(hosting),
         Mount("/static", FoundFiles()),
-        Mount("", django_application),  # type: ignore[arg-type]
+        Mount("", BodyLimit(django_application)),
     ],
     lifespan=lifespan,
 )

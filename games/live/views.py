@@ -8,7 +8,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_safe
 
-from games.live import admission, tickets, visits
+from games.live import admission, crowding, tickets, visits
 from games.live.farewells import UNKNOWN_LINK, Farewell, farewell
 from games.live.models import JoinLink, Visit
 from games.live.pages import participant_page
@@ -36,6 +36,8 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
         return _exit(request, obstacle, status=410)
     if request.method != "POST":
         return _instructions(request, link, earlier)
+    if crowded := crowding.turn_away(request, link.pk):
+        return crowded
     if earlier is not None:
         return redirect(admission.go_again(earlier))
     visit = admission.enter(link, request.GET.get("arrival") or admission.new_arrival())
@@ -94,7 +96,9 @@ def again(request: HttpRequest, ticket: str) -> HttpResponse:
     visit = _visit(ticket)
     if visit is None:
         return _exit(request, UNKNOWN_LINK, status=404)
-    return redirect(admission.go_again(visit) if request.method == "POST" else visit)
+    if request.method != "POST":
+        return redirect(visit)
+    return crowding.turn_away(request, visit.link_id) or redirect(admission.go_again(visit))
 
 
 def _visit(ticket: str) -> Visit | None:

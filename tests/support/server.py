@@ -47,6 +47,8 @@ class Server:
         self.environment = environment
         self.log_path = log_path
         self.command = command
+        # A program, with its arguments, that starts the command.
+        self.prefix = ()
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.process = None
@@ -55,7 +57,7 @@ class Server:
         self.environment |= environment
         with self.log_path.open("ab") as log:
             self.process = subprocess.Popen(
-                greenlands(self.command, "--port", self.port),
+                [*self.prefix, *greenlands(self.command, "--port", self.port)],
                 env=self.environment,
                 stdout=log,
                 stderr=log,
