@@ -42,7 +42,7 @@ application = Starlette(
     routes=[
         *sockets.routes(hosting),
         Mount("/static", FoundFiles()),
-        Mount("", BodyLimit(django_application)),
+        Mount("", BodyLimit(django_application)),  # type: ignore[arg-type]
     ],
     lifespan=lifespan,
 )
