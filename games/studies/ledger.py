@@ -44,9 +44,7 @@ def credit_lost_time(play: Play) -> None:
 
 
 def credit_score(play: Play, score: float) -> None:
-    # An engine's score may lie outside 0 to 1, and the bonus has a ceiling.
-    share = Decimal(str(min(max(score, 0), 1)))
-    amount = play.participant.study.score_bonus * share
+    amount = play.participant.study.bonus_for(score)
     _credit(play.participant, Kind.SCORE, amount, play, f"A score of {score:.2f}")
 
 

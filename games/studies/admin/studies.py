@@ -65,10 +65,8 @@ class StudyAdmin(TeamAdmin):
         (None, {"fields": ["name", "challenge", "is_open"]}),
         ("What people read", {"fields": ["consent_text", "instructions"]}),
         ("What they play", {"fields": ["design", "rounds", "practice_task", "fast_seconds"]}),
-        (
-            "Pay",
-            {"fields": ["currency", "base_pay", "score_bonus", "waiting_pay", "dropout_bonus"]},
-        ),
+        ("Pay", {"fields": ["currency", "base_pay", "waiting_pay", "dropout_bonus"]}),
+        ("Pay by score", {"fields": ["score_bonus", "no_bonus_score", "full_bonus_score"]}),
         ("Recruiter", {"fields": ["id_parameter", "submission_parameter", "return_url"]}),
         ("Codes", {"fields": [f"{outcome}_code" for outcome in Participant.Outcome.values]}),
     ]

@@ -116,7 +116,17 @@ class Study(Record):
 
     currency = models.CharField(max_length=3, choices=Currency, default=Currency.GBP)
     base_pay = _money("base pay", "The reward that the recruiter pays. No bonus file holds it.")
-    score_bonus = _money("score bonus", "For each game with a score of 1; less in proportion.")
+    score_bonus = _money("score bonus", "The most that one game's score can earn.")
+    no_bonus_score = models.FloatField(
+        "score that earns nothing",
+        default=0,
+        help_text="From here up, the bonus grows in proportion.",
+    )
+    full_bonus_score = models.FloatField(
+        "score that earns it all",
+        default=1,
+        help_text="A built structure scores from 0 to 1. A reward has its scenario's own range.",
+    )
     waiting_pay = _money("pay for waiting", "For an hour in the lobby; less in proportion.")
     dropout_bonus = _money("dropout bonus", "For each game that a partner or an agent leaves.")
 
@@ -131,6 +141,8 @@ class Study(Record):
         return f"/study/{self.token}"
 
     def clean(self) -> None:
+        if self.full_bonus_score <= self.no_bonus_score:
+            raise refusal("full_bonus_score", "Give a score above the one that earns nothing.")
         if self.challenge_id is None:
             return
         if self.compares and not self.challenge.has_agents:
@@ -148,6 +160,11 @@ class Study(Record):
     @property
     def rehearsal_path(self) -> str:
         return f"/study/{self.rehearsal_token}"
+
+    def bonus_for(self, score: float) -> Decimal:
+        low, high = (Decimal(str(end)) for end in (self.no_bonus_score, self.full_bonus_score))
+        within = min(max(Decimal(str(score)), low), high)
+        return self.score_bonus * (within - low) / (high - low)
 
     def money(self, amount: Decimal) -> str:
         return f"{self.get_currency_display()}{amount:,.2f}"

@@ -9,7 +9,7 @@ from django.db import connection
 from django.db.models import F
 
 from games.studies import bonusfiles, flow, ledger, sheets
-from games.studies.models import BonusFile, Participant
+from games.studies.models import BonusFile, Participant, Study
 from tests.support import studies
 from tests.support.documents import BLUE
 from tests.support.studies import Visitor
@@ -70,6 +70,27 @@ def test_each_bonus_file_holds_only_new_money_and_no_rehearsals(agent_study):
 
     assert bonusfiles.render(first) == "amy,2.00\nbob,1.00\n"
     assert (second.number, bonusfiles.render(second)) == (2, "bob,0.67\n")
+
+
+@pytest.mark.parametrize(
+    ("scale", "score", "bonus"),
+    [
+        ((0, 1), 83, "1.00"),
+        ((0, 1), -5, "0"),
+        ((0, 100), 83, "0.83"),
+        ((-300, 100), -100, "0.50"),
+        ((0.5, 1), 0.4, "0"),
+    ],
+)
+def test_a_score_bonus_follows_the_studys_scale_and_has_a_ceiling(scale, score, bonus):
+    study = Study(score_bonus=Decimal(1), no_bonus_score=scale[0], full_bonus_score=scale[1])
+
+    assert study.bonus_for(score) == Decimal(bonus)
+
+
+def test_a_scale_of_scores_must_rise():
+    with pytest.raises(ValidationError, match="above the one that earns nothing"):
+        Study(no_bonus_score=1).clean()
 
 
 def test_a_file_marked_as_paid_cannot_be_had_again(agent_study):
