@@ -20,8 +20,11 @@ class _Arrivals(SimpleRateThrottle):
         return self._key
 
 
-def turn_away(request: HttpRequest, way_in: UUID | None) -> HttpResponse | None:
+def turn_away(request: HttpRequest, way_in: UUID | None, *, rehearsal: bool) -> HttpResponse | None:
     """Count an arrival by a link or a study. Gives a page if it is one too many."""
+    if rehearsal:
+        # Only staff know a rehearsal's link, and all its people come from one address.
+        return None
     arrivals = _Arrivals(f"arrivals:{way_in}:{request.META.get('REMOTE_ADDR')}")
     if arrivals.allow_request(request, None):  # type: ignore[arg-type]
         return None

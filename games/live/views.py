@@ -12,7 +12,7 @@ from games.live import admission, crowding, tickets, visits
 from games.live.farewells import UNKNOWN_LINK, Farewell, farewell
 from games.live.models import JoinLink, Visit
 from games.live.pages import participant_page
-from games.models import Seat
+from games.models import Game, Seat
 from tasks.models import Challenge, Task
 
 # Where cookies work, this leads someone who reopens a shared link back to their visit.
@@ -36,7 +36,8 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
         return _exit(request, obstacle, status=410)
     if request.method != "POST":
         return _instructions(request, link, earlier)
-    if crowded := crowding.turn_away(request, link.pk):
+    rehearsal = link.purpose == Game.Purpose.REHEARSAL
+    if crowded := crowding.turn_away(request, link.pk, rehearsal=rehearsal):
         return crowded
     if earlier is not None:
         return redirect(admission.go_again(earlier))
@@ -98,7 +99,9 @@ def again(request: HttpRequest, ticket: str) -> HttpResponse:
         return _exit(request, UNKNOWN_LINK, status=404)
     if request.method != "POST":
         return redirect(visit)
-    return crowding.turn_away(request, visit.link_id) or redirect(admission.go_again(visit))
+    rehearsal = visit.purpose == Game.Purpose.REHEARSAL
+    crowded = crowding.turn_away(request, visit.link_id, rehearsal=rehearsal)
+    return crowded or redirect(admission.go_again(visit))
 
 
 def _visit(ticket: str) -> Visit | None:

@@ -34,7 +34,8 @@ def enter(request: HttpRequest, token: str) -> HttpResponse:
     study = studies.filter(Q(token=token) | Q(rehearsal_token=token)).first()
     if study is None:
         return _unknown(request)
-    if crowded := crowding.turn_away(request, study.pk):
+    rehearsal = token == study.rehearsal_token
+    if crowded := crowding.turn_away(request, study.pk, rehearsal=rehearsal):
         return crowded
     given = {name.lower(): str(value) for name, value in request.GET.items()}
     submission_id = given.get(study.submission_parameter.lower(), "")
@@ -43,7 +44,7 @@ def enter(request: HttpRequest, token: str) -> HttpResponse:
             study,
             given.get(study.id_parameter.lower(), ""),
             submission_id,
-            rehearsal=token == study.rehearsal_token,
+            rehearsal=rehearsal,
         )
     except ValidationError as refusal:
         if "id" not in refusal.message_dict:

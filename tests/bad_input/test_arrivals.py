@@ -3,8 +3,9 @@
 import pytest
 from django.urls import reverse
 
-from games.live import visits
+from games.live import joincodes, visits
 from games.live.models import Visit
+from games.models import Game
 from games.studies.models import Participant
 from tests.support import studies
 from tests.support.players import new_link
@@ -47,3 +48,20 @@ def test_a_study_enrols_only_so_many_from_one_address(client, human_challenge):
 
     assert [reply.status_code for reply in replies] == [302, 302, 302, 429, 429]
     assert Participant.objects.count() == 3
+
+
+def test_a_rehearsal_is_not_limited_and_uses_up_nobodys_turn(client, human_challenge):
+    study = studies.study(human_challenge)
+    (code,) = joincodes.issue(human_challenge, 1, single_use=False, purpose=Game.Purpose.REHEARSAL)
+    replies = []
+
+    for number in range(5):
+        client.cookies.clear()
+        replies.append(client.get(study.rehearsal_path, {study.id_parameter: number}))
+        replies.append(client.post(code.link.get_absolute_url()))
+        visit = Visit.objects.latest("created")
+        visits.cancel(visit)
+        replies.append(client.post(reverse("live:again", args=[visit.ticket])))
+    replies.append(client.get(study.get_absolute_url(), {study.id_parameter: "real"}))
+
+    assert [reply.status_code for reply in replies] == [302] * 16
