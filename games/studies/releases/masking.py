@@ -8,17 +8,24 @@ from django.utils.crypto import salted_hmac
 # An id this long cannot turn up inside a word by chance.
 _DISTINCTIVE_LENGTH = 8
 
-_PATTERNS = [
-    (r"(?<![\w.+-])[\w.+-]+(?:@| ?[(\[]at[)\]] ?| @ )[\w-]+(?:\.[\w-]+)+", "[email]"),
-    (r"https?://\S*[^\s.,!?)]", "[link]"),
+# An East Asian keyboard gives the full-width forms.
+_AT = r"(?:[@\uff20]| ?[(\[](?i:at)[)\]] ?| @ )"
+_DOT = r"(?:[.\uff0e]| ?[(\[](?i:dot)[)\]] ?)"
+
+# These may hold a known id, so they go first, and whole.
+_ADDRESSES = [
+    (rf"(?<![\w.\uff0e+-])[\w.\uff0e+-]+{_AT}[\w-]+(?:{_DOT}[\w-]+)+", "[email]"),
+    (r"(?i:https?://|\bwww\.)\S*[^\s.,!?)]", "[link]"),
     (r"H4sI[\w+/=-]{16,}", "[code]"),
+]
+# These may match a part of a known id, so they go last.
+_LIKELY_IDS = [
     (r"(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})", "[id]"),
     # Prolific's ids, and Mechanical Turk's.
     (r"(?i:[0-9a-f]{24,})", "[id]"),
     (r"(?<![^\W_])(?=[A-Za-z]*\d)[Aa][A-Za-z0-9]{9,20}(?![^\W_])", "[id]"),
     (r"(?<![\d.])(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)", "[address]"),
 ]
-_COMPILED = [(re.compile(pattern), mask) for pattern, mask in _PATTERNS]
 
 
 class Masker:
@@ -30,9 +37,7 @@ class Masker:
         self._salt = salt
 
     def text(self, text: str) -> str:
-        for pattern, mask in _COMPILED:
-            text = pattern.sub(mask, text)
-        return self._without_known_ids(text)
+        return _masked(self._without_known_ids(_masked(text, _ADDRESSES)), _LIKELY_IDS)
 
     def alias(self, identity: object) -> str | None:
         """The same for one person throughout a tournament, and no way back to them."""
@@ -56,3 +61,9 @@ class Masker:
             return False
         neighbours = text[start - 1 : start] + text[end : end + 1]
         return length >= _DISTINCTIVE_LENGTH or not any(map(str.isalnum, neighbours))
+
+
+def _masked(text: str, patterns: list[tuple[str, str]]) -> str:
+    for pattern, mask in patterns:
+        text = re.sub(pattern, mask, text)
+    return text

@@ -228,3 +228,19 @@ def test_the_button_makes_a_zip_that_verifies(task, human_challenge, client, res
     zipfile.ZipFile(io.BytesIO(client.get(address).getvalue())).extractall(tmp_path / "unzipped")
     assert verify(tmp_path / "unzipped").startswith("Sound")
     assert json.loads((tmp_path / "unzipped/croissant.json").read_text())["license"] == "MIT"
+
+
+@pytest.mark.parametrize(
+    ("typed", "released"),
+    [
+        ("I am alexandra1990.kowalski", "I am [id]"),
+        ("alexandra1990.kowalski@example.org", "[email]"),
+        ("jo [AT] example [dot] org, thanks", "[email], thanks"),
+        ("jo\uff20example\uff0eorg", "[email]"),
+        ("See www.example.org/jo.", "See [link]."),
+        ("Https://example.org/jo", "[link]"),
+        ("Awww. Put one at the dot.", "Awww. Put one at the dot."),
+    ],
+)
+def test_no_part_of_an_id_or_an_address_is_left_however_it_is_typed(typed, released):
+    assert Masker(["alexandra1990.kowalski"], salt="").text(typed) == released
