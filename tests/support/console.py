@@ -19,7 +19,7 @@ from games.studies import bonusfiles, exclusions
 from games.studies.models import Flag, Participant
 from games.studies.releases import making
 from tasks import uploads
-from tests.support import building, studies
+from tests.support import building, studies, votes
 from tests.support.documents import task_document
 from tournaments import keys, owed, teams
 from tournaments.access import Actor
@@ -55,7 +55,7 @@ def furnish(user, word):
     assert visitor.earned
     bonusfiles.make(study, user)
     rater = Participant.objects.get(study=study)
-    studies.vote(rater, *games)
+    votes.vote_on(rater, *games)
     Flag.objects.create(participant=rater, game=games[0], kind=Flag.Kind.values[0], detail=word)
     making.start(human, user, "MIT")
 

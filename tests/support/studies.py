@@ -13,7 +13,7 @@ from games.live import outcomes, visits
 from games.live.models import Visit
 from games.models import Game, Seat
 from games.studies import consent, enrolment
-from games.studies.models import Comparison, Participant, Study, Vote
+from games.studies.models import Participant, Study
 from games.studies.rehearsal.browsing import Page
 from greenlands.world import commands, rules
 from greenlands.world.blocks.actions import Place
@@ -46,24 +46,6 @@ def study(challenge, name="Building together", **fields):
 
 def participant(of_study, recruiter_id="5f3c9a1b2c3d4e5f6a7b8c9d", **options):
     return enrolment.enrol(of_study, recruiter_id, **options)
-
-
-def vote(rater, first_game, second_game, winner="first", reason="It listened."):
-    comparison = Comparison.objects.create(
-        participant=rater,
-        task=first_game.task,
-        first_agent=first_game.agent_service.agent_name,
-        second_agent=second_game.agent_service.agent_name,
-        state=Comparison.State.VOTED,
-    )
-    return Vote.objects.create(
-        comparison=comparison,
-        participant=rater,
-        first_game=first_game,
-        second_game=second_game,
-        winner=winner,
-        reason=reason,
-    )
 
 
 def online_agent(challenge, name, **fields):
