@@ -38,15 +38,16 @@ def comparison_study(tournament, **fields):
 
 
 @contextmanager
-def connected_agents(server, challenge, skills=SKILLS, games=30):
-    """Gives each agent's process, by name, once all are online."""
-    connect = [sys.executable, "-m", "greenlands.toolkit", "connect", "builder"]
+def connected_agents(server, challenge, skills=SKILLS, baseline="builder", games=30):
+    """Gives each agent's process, by name, once all are online. A skill may be None."""
+    connect = [sys.executable, "-m", "greenlands.toolkit", "connect", baseline]
     processes = {}
     with ExitStack() as running:
         for name, skill in skills.items():
             _, key = keys.issue(building.agent_service(challenge, name))
+            options = [] if skill is None else ["-o", f"skill={skill}"]
             processes[name] = subprocess.Popen(
-                [*connect, "--url", server.url, "--games", str(games), "-o", f"skill={skill}"],
+                [*connect, "--url", server.url, "--games", str(games), *options],
                 env=server.environment | {"GREENLANDS_AGENT_KEY": key},
                 stderr=subprocess.DEVNULL,
             )

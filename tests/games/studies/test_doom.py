@@ -1,0 +1,29 @@
+from decimal import ROUND_HALF_UP, Decimal
+
+from games.studies.ledger import PENNY
+from games.studies.models import LedgerEntry, Play, Study
+from games.studies.ranking import leaderboard
+from tests.support import building, doom, rehearsing, studies
+from tests.support.server import wait_until
+
+
+@doom.needs_vizdoom
+def test_a_study_compares_advisers_in_doom_and_pays_by_its_own_scale(server, team):
+    settings = {"mode": "SPECTATOR", "timeLimitTics": 70, "labelsBuffer": True}
+    task = doom.task(doom.tournament(team), settings=settings)
+    challenge = building.agent_challenge(building.human_challenge(task), "Adviser")
+    studies.study(
+        challenge, design=Study.Design.COMPARISONS, no_bonus_score=-200, full_bonus_score=200
+    )
+
+    with rehearsing.connected_agents(server, challenge, {"One": None, "Two": None}, "doom-adviser"):
+        report = rehearsing.rehearse(server, challenge, "--participants", 2, "--dropouts", 0)
+    wait_until(lambda: not Play.objects.filter(awaits_score=True).exists(), "the scores")
+
+    assert (report["problems"], report["outcomes"], report["votes"]) == ([], {"Completed": 2}, 2)
+    rewards = [Decimal(str(play.visit.game.score)) for play in Play.objects.all()]
+    bonuses = LedgerEntry.objects.filter(kind="Score").values_list("amount", flat=True)
+    assert sorted(bonuses) == sorted(
+        ((each + 200) / 400).quantize(PENNY, ROUND_HALF_UP) for each in rewards
+    )
+    assert [row.score.games for row in leaderboard.board(challenge, rehearsal=True).rows] == [2, 2]
