@@ -37,7 +37,8 @@ class Board:
 
     def table(self) -> tuple[list[str], Iterator[list[object]]]:
         """A header and rows, for CSV."""
-        fields = ["name", "rank", "rating", "low", "high", "games", "wins", "ties", "raters"]
+        fields = ["name", "rank", "worst_rank", "rating", "low", "high"]
+        fields += ["games", "wins", "ties", "raters"]
         scores = ["scored_games", "mean_score", "score_low", "score_high"]
         versus = [f"wins over {row.standing.name}" for row in self.rows]
         rows = (

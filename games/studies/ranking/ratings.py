@@ -1,5 +1,6 @@
 """From ballots to ratings, intervals and ranks."""
 
+import itertools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -35,13 +36,21 @@ class Standing:
     high: float | None = None
     # 1 + the number of agents that are clearly better.
     rank: int | None = None
-    shares_rank: bool = False
+    # The number of rated agents, less those that are clearly worse.
+    worst_rank: int | None = None
     # To tell it from the next agent down: 0 if that is done, None if no number would do.
     more_votes: int | None = None
 
     @property
     def losses(self) -> int:
         return self.games - self.wins - self.ties
+
+    @property
+    def place(self) -> str:
+        """Such as "1" or "2-3". Two agents that cannot be told apart have a place in common."""
+        if self.rank is None:
+            return "-"
+        return str(self.rank) if self.rank == self.worst_rank else f"{self.rank}-{self.worst_rank}"
 
 
 @dataclass(frozen=True)
@@ -115,13 +124,11 @@ def _rate(standings: dict[str, Standing], ballots: list[Ballot], resamples: int)
             round(value, 1) for value in (rating, rating - reach, rating + reach)
         )
         standing.rank = 1 + sum(beats(other, name) for other in names)
+        standing.worst_rank = len(names) - sum(beats(name, other) for other in names)
 
     ordered = sorted((standings[name] for name in names), key=_best_first)
-    ranks = Counter(standing.rank for standing in ordered)
-    for standing, below in zip(ordered, [*ordered[1:], None], strict=True):
-        standing.shares_rank = ranks[standing.rank] > 1
-        if below is not None:
-            standing.more_votes = _more_votes(*gap(standing.name, below.name), len(ballots))
+    for standing, below in itertools.pairwise(ordered):
+        standing.more_votes = _more_votes(*gap(standing.name, below.name), len(ballots))
     best = ordered[0].name
     return best if all(beats(best, other.name) for other in ordered[1:]) else None
 

@@ -68,6 +68,18 @@ def test_intervals_cover_the_truth_when_raters_vote_often_and_have_tastes():
     assert covered_by_votes / 80 < 0.85
 
 
+def test_agents_that_cannot_be_told_apart_have_a_place_in_common():
+    ballots = [
+        *votes("best", "middling", [1, 1, 1, 1, 0], "a"),
+        *votes("middling", "worst", [1, 1, 1, 0.5], "b"),
+        *votes("best", "worst", [1] * 5, "c"),
+    ]
+    sure = votes("best", "worst", [1] * 20)
+
+    assert [agent.place for agent in rank(ballots, resamples=60).agents] == ["1-2", "1-3", "2-3"]
+    assert [agent.place for agent in rank(sure, ["new"], 60).agents] == ["1", "2", "-"]
+
+
 def test_sparse_agents_get_finite_numbers_or_not_enough_data_on_every_run():
     ballots = [
         *votes("unbeaten", "middling", [1] * 4),

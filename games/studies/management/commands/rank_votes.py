@@ -51,12 +51,11 @@ class Command(BaseCommand):
         width = max(len(agent.name) for agent in (Standing("Agent"), *ranking.agents))
         self.stdout.write(f"Rank  {'Agent':{width}}  {'Wins':>12}  Rating (95% interval)")
         for agent in ranking.agents:
-            place = f"{agent.rank or '-'}{'=' if agent.shares_rank else ''}"
             wins = f"{agent.wins} of {agent.games}"
             rating = "not enough data"
             if agent.rating is not None:
                 rating = f"{agent.rating:.0f} ({agent.low:.0f} to {agent.high:.0f})"
-            self.stdout.write(f"{place:4}  {agent.name:{width}}  {wins:>12}  {rating}")
+            self.stdout.write(f"{agent.place:5} {agent.name:{width}}  {wins:>12}  {rating}")
 
         if ranking.winner is not None:
             self.stdout.write(f"{ranking.winner} is the winner.")
