@@ -19,6 +19,8 @@ from tests.support.disks import LimitedFiles, small_disk
 from tests.support.players import PATIENCE_SECONDS, arrive, new_link
 from tests.support.server import greenlands, wait_until
 
+pytestmark = pytest.mark.embedded
+
 CSRF = "a" * 32
 
 

@@ -172,6 +172,10 @@ class Connection:
         first = link.pieces[0].fields
         message = b"".join(piece.payload for piece in link.pieces)
         link.pieces.clear()
+        is_event = link.address not in _MANAGEMENT
+        # As on a real hub, a sender hears that its events were accepted only once they are held.
+        if is_event:
+            self.store.add(message, first["message_format"], link.partition_name)
         self._send(
             Kind.DISPOSITION,
             link.channel,
@@ -180,11 +184,10 @@ class Connection:
             settled=True,
             state=Described(Part.ACCEPTED, []),
         )
-        if link.address in _MANAGEMENT:
-            self._reply(link, message)
-        else:
-            self.store.add(message, first["message_format"], link.partition_name)
+        if is_event:
             self.changed()
+        else:
+            self._reply(link, message)
 
     def _reply(self, link: Link, message: bytes) -> None:
         request = {part: value for part, value, _ in amqp.sections(message)}

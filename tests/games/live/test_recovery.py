@@ -142,7 +142,10 @@ def full_disk(server):
         process.rlimit(psutil.RLIMIT_FSIZE, limits)
 
 
-@pytest.mark.parametrize(("fixture", "fault"), [("host", missing_table), ("server", full_disk)])
+@pytest.mark.parametrize(
+    ("fixture", "fault"),
+    [("host", missing_table), pytest.param("server", full_disk, marks=pytest.mark.embedded)],
+)
 @pytest.mark.django_db(transaction=True)
 def test_what_cannot_be_stored_is_not_acknowledged_until_it_is(
     request, human_challenge, fixture, fault
