@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods
 
-from games.live import crowding
+from games.live import crowding, offers
 from games.live.pages import participant_page
 from games.studies import consent, enrolment, flow, ledger
 from games.studies.forms import QuestionnaireForm, VoteForm
@@ -109,9 +109,11 @@ def _details(standing: Standing, refused: Form | None) -> dict[str, Any]:
                 "engines": _engines(study),
             }
         case Page.INSTRUCTIONS:
-            roles = study.challenge.tournament.roles.all()
+            lineups = offers.lineups(study.challenge, study.challenge.playable_tasks())
+            roles = {role.id: role for lineup in lineups for role in lineup.roles}
             return {
-                "roles": [role for role in roles if role.pk != study.challenge.agent_role_id],
+                "roles": list(roles.values()),
+                "has_partner": any(len(lineup.roles) > 1 for lineup in lineups),
                 "pay": _pay_rates(study),
                 "max_left": MAX_LEFT,
             }

@@ -27,3 +27,12 @@ def test_a_study_compares_advisers_in_doom_and_pays_by_its_own_scale(server, tea
         ((each + 200) / 400).quantize(PENNY, ROUND_HALF_UP) for each in rewards
     )
     assert [row.score.games for row in leaderboard.board(challenge, rehearsal=True).rows] == [2, 2]
+
+
+def test_the_instructions_promise_a_partner_only_where_the_task_has_one(team, pair_study):
+    solo = studies.study(building.human_challenge(doom.task(doom.tournament(team))))
+
+    alone, paired = (studies.Visitor(each).press("agree").text for each in (solo, pair_study))
+
+    assert ("on your own" in alone, "Adviser" in alone) == (True, False)
+    assert ("with another participant" in paired, "Builder" in paired) == (True, True)
