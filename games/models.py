@@ -168,6 +168,8 @@ class Settlement(models.Model):
 
     game = models.OneToOneField(Game, models.CASCADE, primary_key=True, related_name="settlement")
     event_count = models.PositiveIntegerField()
+    # The host's events that are archived, but that replay could make nothing of.
+    malformed_events = models.PositiveIntegerField(default=0)
     archive_sha256 = models.CharField(max_length=64)
     outcome = models.JSONField()
     # Every chat message, one to a line, for searching.

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F, QuerySet
 
 from games import archives, eventstore, milestones
 from games.milestones import SETTLE, owe_settlement
@@ -14,7 +13,7 @@ from greenlands.world.clock import SECOND, to_datetime
 from greenlands.world.engines import engine_of
 from greenlands.world.envelope import open_envelope
 from greenlands.world.events import CompletionType
-from greenlands.world.replay import host_events, in_archive_order, replay
+from greenlands.world.replay import count_malformed, host_events, in_archive_order, replay
 from greenlands.world.scores import SCORER_VERSION, Result, score
 from greenlands.world.state import GameState
 from tournaments import blobs, owed
@@ -75,15 +74,6 @@ def settle_now(game: Game) -> bool:
     done = owed.do_now(SETTLE, game.pk, team=game.tournament.team)
     game.refresh_from_db()
     return done
-
-
-@transaction.atomic
-def settle_again(games: QuerySet[Game]) -> int:
-    """For when something other than the log has changed, such as a tournament's switches."""
-    chosen = Game.objects.filter(pk__in=games.values("pk")).finished()
-    count = chosen.update(revision=F("revision") + 1)
-    owe_settlement(chosen)
-    return count
 
 
 def discrepancies(game: Game) -> list[str]:
@@ -150,6 +140,7 @@ def _record(game: Game, judged: Judged, archive: bytes) -> None:
     Settlement(
         game=game,
         event_count=len(judged.bodies),
+        malformed_events=count_malformed(judged.bodies),
         archive_sha256=_sha256(archive),
         outcome=state.world.outcome(),
         chat=_storable("\n".join(line.message for line in state.chat)),

@@ -180,13 +180,14 @@ def headline(request: HttpRequest, game: Game) -> Panel:
 @extensions.object_panel(Game, 40)
 def details(request: HttpRequest, game: Game) -> Panel:
     seats = game.seats.select_related("role", "agent_service").order_by("role__position")
-    settled = Settlement.objects.filter(game=game).only("stop_reason").first()
+    settled = Settlement.objects.filter(game=game).only("stop_reason", "malformed_events").first()
     context = {
         "game": game,
         "identifier": cells.copyable(game.pk),
         "tournament": cells.link_to(game.tournament),
         "length": None if game.duration_seconds is None else clock_time(game.duration_seconds),
         "stop_reason": settled.stop_reason if settled else "",
+        "malformed": settled.malformed_events if settled else 0,
         "scores": sorted(each for each in (game.scores or {}).items() if each[1] is not None),
         "seats": [
             (seat, cells.link_to(seat.agent_service), cells.copyable(seat.completion_code.encode()))

@@ -10,6 +10,7 @@ import msgspec
 from greenlands.world import events
 from greenlands.world.clock import parse_time
 from greenlands.world.engines import ENGINES
+from greenlands.world.envelope import open_envelope
 from greenlands.world.events import HOST_SOURCE, SHARED_EVENTS, Event
 from greenlands.world.roles import Role
 from greenlands.world.state import ChatLine, GameState, initial_state
@@ -41,6 +42,15 @@ def host_events(bodies: Iterable[bytes | str]) -> Iterator[Event]:
         event = decode_event(body)
         if event is not None and event.source in (HOST_SOURCE, None):
             yield event
+
+
+def count_malformed(bodies: Iterable[str]) -> int:
+    """How many of the host's events are of a type that we know, but lack what it needs."""
+    known = {kind.__name__ for kind in EVENT_TYPES}
+    undecoded = (open_envelope(body.encode())[0] for body in bodies if decode_event(body) is None)
+    return sum(
+        each.event_type in known and each.source in (HOST_SOURCE, None) for each in undecoded
+    )
 
 
 def in_archive_order(arrivals: Iterable[tuple[int | None, Item]]) -> list[Item]:

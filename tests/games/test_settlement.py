@@ -3,13 +3,14 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from games import lifecycle, settlement
+from games import lifecycle, resettling, settlement
 from games.models import Event, Game
 from greenlands.world.events import CompletionType
 from tests.support import building
 from tests.support.building import PluginGame, send
 from tests.support.documents import BLUE, RED
 from tournaments import blobs, owed
+from tournaments.console.pages import page_of
 
 
 def swept(game):
@@ -90,7 +91,7 @@ def test_a_new_scorer_version_or_switch_settles_games_again(task, tournament):
 
     tournament.use_player_confirmation_evaluator = True
     tournament.save()
-    assert settlement.settle_again(tournament.games.all()) == 1
+    resettling.start(tournament.games.all(), tournament.team, None)
 
     assert swept(game).scores["overall"] == 0.75
 
@@ -106,6 +107,18 @@ def test_replaying_gives_the_stored_world_and_a_removed_event_is_noticed(task):
         "The log holds 9 of its 10 events.",
         "Replaying the log does not give the stored final world.",
     ]
+
+
+def test_staff_are_told_of_events_that_the_scores_leave_out(task, client, researcher):
+    game = lifecycle.create(task)
+    script = PluginGame(game)
+    script.add("BlockPlaceEvent", script.builder, material=BLUE)
+    script.add("BlockPlaceEvent", script.builder, source="AgentService")
+    script.add("SomethingNewEvent")
+    send(script.play())
+    client.force_login(researcher)
+
+    assert "leave out 1 event with" in client.get(page_of(swept(game))).text
 
 
 def test_an_altered_archive_is_noticed(task):
