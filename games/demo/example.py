@@ -33,7 +33,7 @@ BASELINES: dict[str, Callable[..., Agent]] = {
 _LINKS = {
     "architect link": "Be the architect, with an agent builder",
     "builder link": "Be the builder, with an agent architect",
-    "friend link": "Play with a friend (open it twice)",
+    "friend link": "Play with a friend (or with yourself, in a private window)",
     "doom link": "Play Doom",
     "advised doom link": "Play Doom with an agent's advice",
 }
