@@ -8,7 +8,7 @@ from django.db import transaction
 
 from games import archives, eventstore, milestones
 from games.milestones import SETTLE, owe_settlement
-from games.models import Game, Settlement
+from games.models import Game, Seat, Settlement
 from greenlands.world.clock import SECOND, to_datetime
 from greenlands.world.engines import engine_of
 from greenlands.world.envelope import open_envelope
@@ -31,6 +31,8 @@ class Judged:
 
     bodies: list[str]
     times: list[int]
+    # The tournament's roles that the host's events name.
+    role_ids: set[str]
     state: GameState
     result: Result
 
@@ -39,12 +41,14 @@ def judge(game: Game) -> Judged:
     """Replay and score the events that `game.event_count` covers. Nothing is written."""
     arrivals = eventstore.timed_bodies(game.pk, up_to=game.event_count)
     bodies = in_archive_order(arrivals)
-    state = replay(game.task.definition, game.tournament.core_roles(), host_events(bodies))
+    history = list(host_events(bodies))
+    state = replay(game.task.definition, game.tournament.core_roles(), history)
     if state.completion_type is None and game.completion_type:
         # The plugin also reports the ending through the API.
         state.completion_type = CompletionType(game.completion_type)
     times = [time for time, _ in arrivals if time is not None]
-    return Judged(bodies, times, state, score(state, game.tournament.switched_on))
+    played = state.roles.keys() & {event.role_id for event in history}
+    return Judged(bodies, times, played, state, score(state, game.tournament.switched_on))
 
 
 def settle(game_id: UUID) -> None:
@@ -136,6 +140,9 @@ def _record(game: Game, judged: Judged, archive: bytes) -> None:
     game.settled_revision = game.revision
     game.scorer_version = SCORER_VERSION
     game.save(update_fields=_WRITTEN_BY_SETTLEMENT)
+    # The log seats a role when it joins. Losing that one event must not void a player's code.
+    seats = [Seat(game=game, role_id=UUID(role_id)) for role_id in judged.role_ids]
+    Seat.objects.bulk_create(seats, ignore_conflicts=True)
     milestones.seat_agents([game])
     Settlement(
         game=game,

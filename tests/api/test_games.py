@@ -140,7 +140,7 @@ def test_a_code_gives_its_game_and_anything_else_gets_a_hint(staff, world):
     assert "worker" in worker_id["code"][0]
     assert staff.delete(path_of(world.game)).status_code == 204
     assert errors(staff.post("completion-codes/lookup", {"code": pasted}), 404) == {
-        "code": [f"No game {world.game.pk} has been recorded here."]
+        "code": [f"No game {world.game.pk} has been recorded here with players."]
     }
 
 

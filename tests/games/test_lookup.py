@@ -7,10 +7,10 @@ import uuid
 import pytest
 from django.core.management import CommandError, call_command
 
-from games import codecheck, downloads, lookup
+from games import codecheck, downloads, lifecycle, lookup
 from games.models import Game
 from tests.support import building
-from tournaments import blobs
+from tournaments import blobs, owed
 from tournaments.access import EVERY_TEAM, Actor
 from tournaments.tables import UnreadableTable
 
@@ -62,6 +62,16 @@ def test_a_code_finds_nothing_for_another_team(task):
 
     with pytest.raises(lookup.UnknownCode, match="No game"):
         lookup.find_seat(code, Actor.of_user(building.staff_member("rival")))
+
+
+def test_a_code_holds_though_the_players_join_event_was_lost(task, human_challenge):
+    game = lifecycle.create(task)
+    events = building.PluginGame(game, human_challenge).play()
+    building.send([event for event in events if "Joins" not in event["eventType"]])
+    owed.run_due()
+    game.refresh_from_db()
+
+    assert lookup.find_seat(code_of(game, "Builder").encode()).game == game
 
 
 def test_the_command_passes_on_the_hint(db):

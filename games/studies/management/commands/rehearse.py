@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import logging
 import math
 import sys
 from argparse import ArgumentParser
@@ -47,6 +48,8 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         plan = _plan(options)
+        # A restarted server would have every scripted person say that they are reconnecting.
+        logging.getLogger("greenlands.toolkit").setLevel(logging.ERROR)
         bar = tqdm(total=plan.participants, file=sys.stderr, disable=None, leave=False)
         try:
             with bar:
