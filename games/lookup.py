@@ -30,9 +30,7 @@ def matching_seat(code: CompletionCode, seats_of_game: Iterable[Seat]) -> Seat:
     """Codes are unsigned, so one counts only when every part agrees with what is stored."""
     seats = {seat.role_id: seat for seat in seats_of_game}
     if not seats:
-        raise UnknownCode(
-            f"No game {code.game_id} has been recorded here with players."
-        )
+        raise UnknownCode(f"No game {code.game_id} has been recorded here with players.")
     seat = seats.get(code.role_id)
     if seat is None:
         raise UnknownCode("The game exists, but nobody played the code's role in it.")
