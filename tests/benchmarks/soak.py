@@ -43,17 +43,18 @@ def run(seconds, games):
         stack.beat()
         server = stack.server()
         team = building.staff_member("researcher").teams.get()
-        study = rehearsing.comparison_study(building.tournament(team))
+        study = rehearsing.comparison_study(building.tournament(team), shape=scattered)
         over = threading.Event()
+        victims = {"the server": server, "a worker": workers[0]}
         with rehearsing.connected_agents(server, study.challenge, games=games):
-            watching = threads.submit(watch_and_crash, seconds, [server, workers[0]], over)
+            watching = threads.submit(watch_and_crash, seconds, victims, over)
             try:
                 report = rehearsing.rehearse(
                     server,
                     study.challenge,
                     # Some are always on a page, or in the lobby, and not in a game.
-                    *("--concurrency", round(games * 1.2), "--participants", 100_000),
-                    *("--seconds", seconds, "--pace", 8, "--dropouts", 0.1),
+                    *("--concurrency", round(games * 1.5), "--participants", 100_000),
+                    *("--seconds", seconds, "--pace", 3, "--dropouts", 0.1),
                     seconds=seconds + 600,
                 )
             finally:
@@ -87,6 +88,12 @@ def run(seconds, games):
     return held and usual >= games and not report["problems"]
 
 
+def scattered(number, colour):
+    """Blocks that take a sentence each, so that games are long, and of different lengths."""
+    cells = [(x, 1, z) for x in range(-5, 6, 2) for z in range(-5, 6, 2)]
+    return dict.fromkeys(cells[: 12 + 8 * number], colour)
+
+
 def watch_and_crash(seconds, victims, over):
     """Kill each victim in turn, and give the number of games under way at each second."""
     from django.db import connection
@@ -94,15 +101,15 @@ def watch_and_crash(seconds, victims, over):
     from games.models import Game
 
     began = time.monotonic()
-    crashes = [(seconds * n / (len(victims) + 1), victim) for n, victim in enumerate(victims, 1)]
+    crashes = [
+        (seconds * n / (len(victims) + 1), victim) for n, victim in enumerate(victims.items(), 1)
+    ]
     under_way = []
     while (elapsed := time.monotonic() - began) < seconds and not over.wait(1):
         under_way.append(Game.objects.filter(status=Game.Status.PLAYING).count())
         if crashes and elapsed >= crashes[0][0]:
-            _, victim = crashes.pop(0)
-            print(
-                f"{elapsed:.0f} s: SIGKILL to a {type(victim).__name__}, {under_way[-1]} games on"
-            )
+            _, (name, victim) = crashes.pop(0)
+            print(f"{elapsed:.0f} s: SIGKILL to {name}, {under_way[-1]} games on")
             victim.kill()
             victim.start()
     connection.close()

@@ -18,12 +18,16 @@ from tests.support.server import greenlands, wait_until
 SKILLS = {"Steady": 1.0, "Middling": 0.6, "Clumsy": 0.2}
 
 
-def comparison_study(tournament, **fields):
+def wall(number, colour):
+    return {(x, y, 0): colour for x in range(3) for y in (1, 2)}
+
+
+def comparison_study(tournament, shape=wall, **fields):
     tasks = [
         building.task(
             tournament,
             f"Wall {number}",
-            target={(x, y, 0): colour for x in range(3) for y in (1, 2)},
+            target=shape(number, colour),
             buildZone=IGLU_ZONE,
         )
         for number, colour in enumerate([BLUE, GREEN, RED], start=1)
