@@ -7,6 +7,7 @@ from django.utils.crypto import salted_hmac
 from games.live import visits
 from games.live.farewells import EXPIRED, FAREWELLS, Farewell
 from games.live.models import JoinLink, Visit
+from games.models import Seat
 
 Outcome = Visit.Outcome
 
@@ -87,6 +88,20 @@ def go_again(visit: Visit) -> Visit:
         key=_key_after(last), defaults={name: getattr(last, name) for name in kept}
     )
     return following
+
+
+def earlier_codes(visit: Visit) -> list[str]:
+    """Of the games that this person played by the same link before this visit, oldest first."""
+    if visit.link_id is None:
+        return []
+    seats = Seat.objects.filter(
+        visit__link=visit.link_id,
+        visit__player=visit.player,
+        visit__started=True,
+        visit__created__lt=visit.created,
+    )
+    in_order = seats.select_related("game__challenge").order_by("visit__created")
+    return [seat.completion_code.encode() for seat in in_order]
 
 
 def _key_after(visit: Visit) -> str:

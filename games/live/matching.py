@@ -21,7 +21,7 @@ class Wish:
     task_id: UUID | None = None
     service_ids: frozenset[UUID] = frozenset()
     played: frozenset[UUID] = frozenset()
-    # Tasks whose target they were shown in a game that did not count.
+    # Tasks whose target they may have been shown, whether or not the game counted.
     glimpsed: frozenset[UUID] = frozenset()
 
 
@@ -171,7 +171,7 @@ def _tasks_for(wish: Wish, role: Role, task_ids: Sequence[UUID]) -> Sequence[UUI
         return []
     if wish.task_id is not None:
         task_ids = [wish.task_id] if wish.task_id in task_ids else []
-    if role.can_role_be_played_multiple_times:
-        return task_ids
-    barred = wish.played if role.sees_target else wish.played | wish.glimpsed
+    barred = frozenset() if role.can_role_be_played_multiple_times else wish.played
+    if not role.sees_target:
+        barred |= wish.glimpsed
     return [task_id for task_id in task_ids if task_id not in barred] if barred else task_ids

@@ -92,7 +92,8 @@ def _wishes(visits: Collection[Visit]) -> dict[UUID, Wish]:
         took_place = outcome in (Outcome.PLAYED, Outcome.LEFT, Outcome.PARTNER_LEFT)
         if took_place and purpose != Game.Purpose.PRACTICE:
             played[player].add(task_id)
-        elif saw_target and outcome != Outcome.NO_SHOW:
+        # A room shows the target to whoever enters it, even if the game never starts.
+        if saw_target:
             glimpsed[player].add(task_id)
     return {
         visit.pk: Wish(

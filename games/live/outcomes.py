@@ -32,14 +32,16 @@ def after_playing(state: GameState, places: Mapping[str, Place]) -> Outcomes:
     }
 
 
-def before_starting(places: Mapping[str, Place], absent: Collection[str]) -> Outcomes:
-    """With nobody absent, the game was stopped."""
+def before_starting(
+    places: Mapping[str, Place], absent: Collection[str], absence: Outcome
+) -> Outcomes:
+    """People who are absent get `absence`. With nobody absent, the game was stopped."""
     people = [role_id for role_id, place in places.items() if not place.is_agent]
     if not absent:
         return dict.fromkeys(people, Outcome.STOPPED)
     if any(places[role_id].is_agent for role_id in absent):
         return dict.fromkeys(people, Outcome.AGENT_FAILED)
-    return {role_id: Outcome.NO_SHOW if role_id in absent else None for role_id in people}
+    return {role_id: absence if role_id in absent else None for role_id in people}
 
 
 def record_start(game_id: UUID) -> None:

@@ -13,7 +13,7 @@ from games.live.engines import live_engines
 from games.live.farewells import FAREWELLS
 from games.live.gameclock import GameClock
 from games.live.journal import Journal
-from games.live.models import HostedGame
+from games.live.models import HostedGame, Visit
 from games.live.setups import Setup
 from greenlands.world import commands, messages, rules
 from greenlands.world.clock import format_time
@@ -94,7 +94,7 @@ class Room:
         elif self._journal.stalled:
             connection.tell(_refused(command, _NOT_STORED))
         elif isinstance(command, commands.Quit) and not self.state.started:
-            self._call_off([role_id])
+            self._call_off([role_id], Visit.Outcome.WITHDREW)
         else:
             command.role_id = role_id
             self._play(connection, command)
@@ -256,12 +256,12 @@ class Room:
             }
         )
 
-    def _call_off(self, absent: list[str]) -> None:
+    def _call_off(self, absent: list[str], absence: Visit.Outcome = Visit.Outcome.NO_SHOW) -> None:
         """End a game that never started."""
         if self.closing:
             return
         self.left_role_id = next(iter(absent), None)
-        results = outcomes.before_starting(self.places, absent)
+        results = outcomes.before_starting(self.places, absent, absence)
         self._journal.also(
             partial(
                 outcomes.record_false_start, self.game_id, results, self.left_role_id, self._age

@@ -3,12 +3,13 @@
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_safe
 
-from games.live import admission, crowding, tickets, visits
+from games.live import admission, crowding, offers, tickets, visits
 from games.live.farewells import UNKNOWN_LINK, Farewell, farewell
 from games.live.models import JoinLink, Visit
 from games.live.pages import participant_page
@@ -29,7 +30,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     if link is None:
         return _exit(request, UNKNOWN_LINK, status=404)
     obstacle = admission.obstacle(link)
-    earlier = None if link.revoked else _earlier_visit(request, link)
+    earlier = _earlier_visit(request, link)
     if earlier is not None and (link.single_use or obstacle or not earlier.is_over):
         return redirect(earlier)
     if obstacle is not None:
@@ -67,10 +68,9 @@ def play(request: HttpRequest, ticket: str) -> HttpResponse:
     if visit.exit_url != visit.get_absolute_url():
         return HttpResponseRedirect(visit.exit_url)
     onward: dict[str, Any] = {
-        "again_url": reverse("live:again", args=[ticket])
-        if admission.may_go_again(visit)
-        else None,
-        "return_url": visit.return_url or None,
+        "earlier_codes": admission.earlier_codes(visit),
+        "again_url": admission.may_go_again(visit) and reverse("live:again", args=[ticket]),
+        "return_url": visit.return_url,
     }
     if not (visit.show_code and visit.started and visit.seat):
         return _exit(request, farewell(visit), **onward)
@@ -114,19 +114,19 @@ def _visit(ticket: str) -> Visit | None:
 
 def _earlier_visit(request: HttpRequest, link: JoinLink) -> Visit | None:
     if link.single_use:
-        return link.visits.first()
+        # The link itself is the proof, and it may have been revoked for being in the wrong hands.
+        return None if link.revoked else link.visits.first()
     visit = _visit(request.COOKIES.get(_VISIT_COOKIE, ""))
     return admission.latest(visit) if visit and visit.link_id == link.pk else None
 
 
 def _instructions(request: HttpRequest, link: JoinLink, earlier: Visit | None) -> HttpResponse:
     challenge = link.challenge
-    roles = list(challenge.tournament.roles.all())
-    for_people = [role for role in roles if role.pk != challenge.agent_role_id]
+    lineups = offers.lineups(challenge, _tasks(challenge, link.task_id))
+    open_roles = {role.id: role for lineup in lineups for role in lineup.roles}
     context = {
         "challenge": challenge,
-        "roles": roles,
-        "role": for_people[0] if len(for_people) == 1 else link.role,
+        "roles": [link.role] if link.role else list(open_roles.values()),
         "engines": _engines(challenge, link.task_id),
         "action": f"{link.get_absolute_url()}?arrival={admission.new_arrival()}",
         "resume_url": earlier.get_absolute_url() if earlier else None,
@@ -134,9 +134,13 @@ def _instructions(request: HttpRequest, link: JoinLink, earlier: Visit | None) -
     return render(request, "live/instructions.html", context)
 
 
+def _tasks(challenge: Challenge, task_id: UUID | None) -> QuerySet[Task]:
+    return challenge.playable_tasks() if task_id is None else Task.objects.filter(pk=task_id)
+
+
 def _engines(challenge: Challenge, task_id: UUID | None) -> list[str]:
     """Those that the browser must be able to show."""
-    tasks = challenge.playable_tasks() if task_id is None else Task.objects.filter(pk=task_id)
+    tasks = _tasks(challenge, task_id)
     return list(tasks.order_by("engine").values_list("engine", flat=True).distinct())
 
 

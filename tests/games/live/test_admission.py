@@ -1,5 +1,6 @@
 """Join links and the participant's pages."""
 
+import re
 from datetime import timedelta
 
 import pytest
@@ -7,10 +8,12 @@ from django.core.exceptions import ValidationError
 from django.test import Client
 from django.utils import timezone
 
+from games import lifecycle
 from games.live import joincodes, visits
 from games.live.models import JoinLink, Visit
+from games.models import Seat
 from tasks import challenges
-from tests.support import building
+from tests.support import building, doom
 from tests.support.players import new_link
 
 
@@ -92,6 +95,60 @@ def test_another_game_is_for_shared_links_and_those_who_were_let_down(
 
     assert Visit.objects.count() == visits_made
     assert len(set(Visit.objects.values_list("player", flat=True))) == 1
+
+
+def play_out(task, outcome):
+    """End the visit that is open with a game that started. Gives its code."""
+    visit = Visit.objects.waiting().get()
+    game = lifecycle.create(task, visit.challenge)
+    seat = Seat.objects.create(game=game, role=task.tournament.roles.first(), player=visit.player)
+    visits.end(Visit.objects.waiting(), outcome, seat=seat, started=True)
+    return seat.completion_code.encode()
+
+
+def codes_on(response):
+    return re.findall(r"H4sI[\w+/=]+", response.text)
+
+
+def test_trying_for_another_game_does_not_cost_the_code_of_the_last(human_challenge, task):
+    link = new_link(human_challenge).get_absolute_url()
+    page = stranger().post(link).url
+    first = play_out(task, "agentFailed")
+    stranger().post(f"{page}/again")
+    visits.end(Visit.objects.waiting(), "noPartner")
+
+    assert codes_on(stranger().get(link, follow=True)) == [first]
+
+    stranger().post(f"{page}/again")
+    second = play_out(task, "played")
+
+    assert codes_on(stranger().get(link, follow=True)) == [second, first]
+
+
+def test_a_revoked_shared_link_leads_those_who_came_by_it_to_their_own_code(human_challenge, task):
+    link = new_link(human_challenge, single_use=False).get_absolute_url()
+    codes = {}
+    for person in (stranger(), stranger()):
+        person.post(link)
+        codes[person] = play_out(task, "played")
+
+    joincodes.revoke(JoinLink.objects.all())
+
+    for person, code in codes.items():
+        assert codes_on(person.get(link, follow=True)) == [code]
+    assert stranger().get(link).status_code == 410
+
+
+def test_the_instructions_name_only_roles_that_the_person_can_get(team, agent_challenge):
+    people = agent_challenge.tournament.challenges.get(agent_role=None)
+    alone = building.human_challenge(doom.task(doom.tournament(team)))
+    builder = people.tournament.roles.get(name="Builder")
+    links = [*map(new_link, (people, agent_challenge, alone)), new_link(people, role=builder)]
+
+    pages = [stranger().get(link.get_absolute_url()).text for link in links]
+
+    named = [re.findall("<h3>(.*)</h3>", page) for page in pages]
+    assert named == [["Architect", "Builder"], ["Architect"], ["Player"], ["Builder"]]
 
 
 def test_pages_may_be_framed_are_never_cached_and_need_a_whole_ticket(human_challenge):

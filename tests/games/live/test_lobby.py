@@ -139,6 +139,26 @@ def test_when_a_partner_never_enters_the_room_the_other_waits_for_a_new_one(
     assert again.until("seated")["gameId"] == str(Game.objects.get(status="Waiting").pk)
 
 
+def test_whoever_sees_the_target_and_leaves_before_the_start_is_not_made_its_builder(
+    host, human_challenge
+):
+    peeker = arrive(host, new_link(human_challenge))
+    peeker.until("waiting")
+    arrive(host, new_link(human_challenge))
+    seat = peeker.sit()
+    assert seat.until("snapshot", started=False)["world"]["target"]
+
+    seat.send("quit")
+
+    assert seat.until("goodbye")["code"] == "withdrew"
+    newcomer = arrive(host, new_link(human_challenge))
+    newcomer.until("waiting")
+    again = Person(host, httpx.post(f"{peeker.page_url}/again").headers["location"])
+    with ThreadPoolExecutor() as threads:
+        _, second_seat = threads.map(Person.sit, [newcomer, again])
+    assert second_seat.role_id == seat.role_id
+
+
 def test_people_meet_only_others_of_their_own_purpose_and_pool(host, human_challenge):
     apart = [
         visits.begin(human_challenge, "ann"),

@@ -1,8 +1,10 @@
 from collections import Counter
 from uuid import UUID, uuid4
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from games.live.matching import Capacity, Lineup, Offer, Wish, match
 from greenlands.world.roles import Role, usual_roles
@@ -29,10 +31,12 @@ def test_someone_who_fits_nobody_does_not_hold_up_those_behind():
     assert cast(match(wishes, offer(), Capacity())) == [{"architect": "b", "builder": "c"}]
 
 
-def test_whoever_has_seen_a_target_never_builds_it():
+@pytest.mark.parametrize("repeatable", [False, True])
+def test_whoever_has_seen_a_target_never_builds_it(repeatable):
+    roles = [replace(role, can_role_be_played_multiple_times=repeatable) for role in usual_roles()]
     wishes = [wish("a"), wish("b", glimpsed=frozenset(TASKS))]
 
-    assert cast(match(wishes, offer(), Capacity())) == [{"architect": "b", "builder": "a"}]
+    assert cast(match(wishes, offer(roles), Capacity())) == [{"architect": "b", "builder": "a"}]
 
 
 def test_a_repeatable_role_repeats_a_task_only_when_no_new_one_is_left():
