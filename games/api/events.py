@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from games import log
+from greenlands.world.envelope import cut_apart
 from tournaments.api.endpoint import JSON, MIB, Endpoint
 from tournaments.api.errors import BODY, invalid
 from tournaments.api.schema import operation
@@ -62,11 +63,11 @@ def _split(content: bytes) -> list[bytes]:
     if content.count(b",") > MAX_COMMAS:
         raise too_many
     try:
-        items = _splitter.decode(content)
+        bodies = cut_apart(content, _splitter.decode)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise invalid(BODY, f"Expected a JSON array of events: {error}.") from error
     except RecursionError as error:
         raise invalid(BODY, "The JSON is nested too deeply.") from error
-    if len(items) > MAX_EVENTS:
+    if len(bodies) > MAX_EVENTS:
         raise too_many
-    return [bytes(item) for item in items]
+    return bodies

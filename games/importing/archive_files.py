@@ -10,7 +10,7 @@ from uuid import UUID
 import msgspec
 
 from greenlands.world.codes import Group, parse_guid
-from greenlands.world.envelope import Envelope, UnreadableEvent, open_envelope
+from greenlands.world.envelope import Envelope, UnreadableEvent, cut_apart, open_envelope
 
 # A game of the IGLU 2022 evaluation has about 2 MB.
 MAX_ARCHIVE_BYTES = 256 * 1024 * 1024
@@ -84,9 +84,7 @@ def _bodies(path: Path) -> list[bytes]:
         if path.stat().st_size > MAX_ARCHIVE_BYTES:
             raise UnreadableArchive(f"It is larger than {MAX_ARCHIVE_BYTES >> 20} MiB.")
         data = path.read_bytes()
-        # Upstream's oldest files are bare arrays.
-        shape = _Archive | list[msgspec.Raw]
-        archive = msgspec.json.decode(data.decode(json.detect_encoding(data)), type=shape)
+        return cut_apart(data.decode(json.detect_encoding(data)).encode(), _events_in)
     except OSError as error:
         raise UnreadableArchive(f"{error.strerror}.") from error
     except UnicodeDecodeError as error:
@@ -95,4 +93,9 @@ def _bodies(path: Path) -> list[bytes]:
         raise UnreadableArchive("It is nested too deeply.") from error
     except msgspec.DecodeError as error:
         raise UnreadableArchive(f"It is not a game's archive: {error}.") from error
-    return [bytes(raw) for raw in (archive if isinstance(archive, list) else archive.events)]
+
+
+def _events_in(document: bytes) -> list[msgspec.Raw]:
+    # Upstream's oldest files are bare arrays.
+    archive = msgspec.json.decode(document, type=_Archive | list[msgspec.Raw])
+    return archive if isinstance(archive, list) else archive.events

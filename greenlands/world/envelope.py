@@ -1,5 +1,7 @@
 """What the log must know of an arriving event. The body itself is stored as it came."""
 
+import re
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -12,6 +14,8 @@ MAX_ID_LENGTH = 100
 MAX_NESTING = 64
 
 AGENT_IS_READY = "AgentIsReadyEvent"
+
+_SURROGATE = re.compile(rb"\\u[dD](?=[89a-fA-F])")
 
 
 class UnreadableEvent(ValueError):
@@ -48,7 +52,8 @@ def open_envelope(body: bytes) -> tuple[Envelope, str]:
     except msgspec.ValidationError as error:
         raise UnreadableEvent(f"Not an event: {error}.") from error
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise UnreadableEvent(f"Not JSON: {error}.") from error
+        hint = " Does some text hold half of a surrogate pair?" if _SURROGATE.search(body) else ""
+        raise UnreadableEvent(f"Not JSON: {error}.{hint}") from error
     except RecursionError:
         too_deep = True
     if too_deep:
@@ -56,6 +61,19 @@ def open_envelope(body: bytes) -> tuple[Envelope, str]:
     if not 0 < len(envelope.id) <= MAX_ID_LENGTH or "\x00" in envelope.id:
         raise UnreadableEvent(f"An event's id has 1 to {MAX_ID_LENGTH} characters, and no NUL.")
     return envelope, text
+
+
+def cut_apart(document: bytes, find: Callable[[bytes], list[msgspec.Raw]]) -> list[bytes]:
+    """The bodies, as they were written, of the events that `find` decodes in a document."""
+    # Text cut inside an emoji is valid JSON, but msgspec would refuse the whole document for it.
+    masked = _SURROGATE.sub(rb"\\u0", document)
+    bodies = []
+    end = 0
+    for item in find(masked):
+        start = masked.index(bytes(item), end)
+        end = start + len(item)
+        bodies.append(document[start:end])
+    return bodies
 
 
 def same_event(first: str, second: str) -> bool:

@@ -72,6 +72,20 @@ def test_bad_events_are_rejected_by_index_and_kept_while_the_rest_are_stored(plu
     assert RejectedEvent.objects.count() == 4
 
 
+@pytest.mark.parametrize("cut", ["\ud83d", "\ude00 and more", "\ud83d\u00e9"], ids=ascii)
+def test_text_cut_inside_an_emoji_costs_only_its_own_event(staff, plugin, game, cut):
+    script = PluginGame(game)
+    for message in ("\U0001f600", cut, "\\ud83d", "\u083d\u0e00"):
+        script.add("PlayerChatEvent", message=message)
+
+    answer = reply(plugin.post("events", json.dumps(script.events).encode()))
+
+    [rejection] = answer["rejected"]
+    assert "surrogate pair" in rejection["reason"]
+    assert json.loads(bytes(RejectedEvent.objects.get().body)) == script.events.pop(1)
+    assert reply(staff.post(f"{path_of(game)}/events")) == script.events
+
+
 def test_a_batch_past_the_limit_is_refused_whole(plugin, game):
     good = PluginGame(game).add("PlatformGameStartEvent")
 

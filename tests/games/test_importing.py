@@ -106,7 +106,7 @@ def test_an_archive_saved_again_on_windows_loads_alike(own_storage, encoding):
 def test_what_cannot_be_loaded_is_named_and_the_rest_is_kept(own_storage):
     folder, archive, _ = own_storage
     content = json.loads(archive.read_text())
-    content["events"][-2:] = [{"no": "event"}]
+    content["events"][-2:] = [{"no": "event"}, content["events"][-1] | {"cut": "\ud83d"}]
     archive.write_text(json.dumps(content))
     (folder / "gamedata" / "cut.json").write_text('{"events": [')
     errors = io.StringIO()
@@ -115,7 +115,7 @@ def test_what_cannot_be_loaded_is_named_and_the_rest_is_kept(own_storage):
         import_games(folder, errors)
 
     assert "gamedata/cut.json: It is not a game's archive" in errors.getvalue()
-    assert "1 events went to the rejects table" in errors.getvalue()
+    assert "2 events went to the rejects table" in errors.getvalue()
     game = Game.objects.get()
     assert (game.status, game.event_count, game.settled) == ("Abandoned", 8, True)
-    assert RejectedEvent.objects.count() == 1
+    assert RejectedEvent.objects.count() == 2
