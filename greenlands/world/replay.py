@@ -45,12 +45,15 @@ def host_events(bodies: Iterable[bytes | str]) -> Iterator[Event]:
 
 
 def count_malformed(bodies: Iterable[str]) -> int:
-    """How many of the host's events are of a type that we know, but lack what it needs."""
+    """How many events of a known type are left out of replay, though they are no requests."""
     known = {kind.__name__ for kind in EVENT_TYPES}
-    undecoded = (open_envelope(body.encode())[0] for body in bodies if decode_event(body) is None)
-    return sum(
-        each.event_type in known and each.source in (HOST_SOURCE, None) for each in undecoded
-    )
+    count = 0
+    for body in bodies:
+        event = decode_event(body)
+        if event is None or event.source not in (HOST_SOURCE, events.AGENT_SOURCE, None):
+            envelope, _ = open_envelope(body.encode())
+            count += envelope.event_type in known and envelope.source != events.AGENT_SOURCE
+    return count
 
 
 def in_archive_order(arrivals: Iterable[tuple[int | None, Item]]) -> list[Item]:

@@ -115,10 +115,12 @@ def test_staff_are_told_of_events_that_the_scores_leave_out(task, client, resear
     script.add("BlockPlaceEvent", script.builder, material=BLUE)
     script.add("BlockPlaceEvent", script.builder, source="AgentService")
     script.add("SomethingNewEvent")
+    script.place((5, 1, 5), BLUE, source="My own host")
+    script.place((5, 1, 5), BLUE, source=0)
     send(script.play())
     client.force_login(researcher)
 
-    assert "leave out 1 event with" in client.get(page_of(swept(game))).text
+    assert "leave out 3 events with" in client.get(page_of(swept(game))).text
 
 
 def test_an_altered_archive_is_noticed(task):
