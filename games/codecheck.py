@@ -1,5 +1,6 @@
 """Check a spreadsheet of the codes that participants pasted."""
 
+import itertools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from uuid import UUID
 
 from games import lookup
 from games.models import Seat
-from greenlands.world.codes import CompletionCode, MalformedCode
+from greenlands.world.codes import CODE_START, CompletionCode, MalformedCode
 from tournaments import tables
 from tournaments.access import Actor
 from tournaments.tables import Row, UnreadableTable, column_key
@@ -135,7 +136,7 @@ def _named_column(rows: list[Row], name: str) -> list[int]:
 def _code_columns(rows: list[Row]) -> list[int]:
     """A form that compares two games has two. One stray code does not make a column of codes."""
     holding = Counter(
-        index for row in rows for index, cell in enumerate(row.cells) if "H4sI" in cell
+        index for row in rows for index, cell in enumerate(row.cells) if _holds_code(cell)
     )
     if holding:
         return sorted(index for index, n in holding.items() if 2 * n > max(holding.values()))
@@ -150,18 +151,19 @@ def _code_columns(rows: list[Row]) -> list[int]:
 
 def _header(rows: list[Row], columns: list[int], named: str | None) -> Row:
     """The row that names the columns, or an empty one if the file starts with its data."""
-    above = []
-    for row in rows[:100]:
-        if any("H4sI" in cell for cell in row.cells):
-            break
-        above.append(row)
     if named:
-        above = [row for row in rows if column_key(row.cell(columns[0])) == column_key(named)]
-    headed = [row for row in above if _CODE_HEADING.fullmatch(row.cell(columns[0]))]
+        return next(row for row in rows if column_key(row.cell(columns[0])) == column_key(named))
+    above = itertools.takewhile(lambda row: not any(map(_holds_code, row.cells)), rows[:100])
     # A heading such as "Q7" says nothing, but it is not a participant's paste either.
     worded = [row for row in above if not _looks_pasted(row.cell(columns[0]))]
-    # A title above the header fills fewer cells than the header does.
-    return max(headed + worded, key=lambda row: sum(map(bool, row.cells)), default=Row(0, []))
+    # A title fills one cell. Any later row may be a participant's, who wrote "no code".
+    wide = [row for row in worded if sum(map(bool, row.cells)) > 1]
+    headed = [row for row in worded if _CODE_HEADING.fullmatch(row.cell(columns[0]))]
+    return next(iter(wide + headed + worded), Row(0, []))
+
+
+def _holds_code(cell: str) -> bool:
+    return CODE_START in cell
 
 
 def _looks_pasted(cell: str) -> bool:

@@ -100,7 +100,9 @@ def _as_text(value: object) -> object:
 
 
 def _rows(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    # Unless it is strict, the reader takes every row after a stray quotation mark for one cell.
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     line = 1
     try:
         for cells in reader:
@@ -110,7 +112,8 @@ def _rows(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
             line = reader.line_num + 1
     except csv.Error as error:
         if strict:
-            raise UnreadableTable(f"Line {line} cannot be read: {error}.") from error
+            message = f"Line {line} cannot be read: {error}. Look for a stray quotation mark."
+            raise UnreadableTable(message) from error
 
 
 def _regularity(sample: str, separator: str) -> tuple[int, int]:

@@ -10,12 +10,12 @@ from games import codecheck, lookup
 from games.api.events import EVENTS
 from greenlands.world.codes import MalformedCode
 from tasks.api.schema import DOCUMENT
-from tournaments.api.endpoint import BINARY, CSV, JSON, MIB, Endpoint, TableQuery, raw_json
+from tournaments.api.endpoint import BINARY, CSV, JSON, Endpoint, TableQuery, raw_json
 from tournaments.api.errors import BODY, invalid
 from tournaments.api.schema import operation
 from tournaments.api.wire import Choice, Count, Guid, Prose, Quoted, Text, Wire
 from tournaments.streaming import stream
-from tournaments.tables import UnreadableTable
+from tournaments.tables import MAX_TABLE_BYTES, UnreadableTable
 
 _GAME_WITH_TASK = {
     "type": "object",
@@ -72,7 +72,7 @@ class Lookup(Endpoint):
 
 
 class Check(Endpoint):
-    max_body_bytes = 32 * MIB
+    max_body_bytes = MAX_TABLE_BYTES
 
     @operation(
         "checkCodes",

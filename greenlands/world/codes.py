@@ -12,6 +12,8 @@ from urllib.parse import unquote
 from uuid import UUID
 
 JOIN_COMMAND = "/greenlands:join-task-with-agent"
+# Every gzip stream begins with these four characters in base64.
+CODE_START = "H4sI"
 # A real code has about 210 characters and unpacks to 224.
 MAX_PASTE_LENGTH = 2_000
 MAX_UNPACKED_BYTES = 1_000
@@ -21,8 +23,7 @@ _GROUP_ID = re.compile(rf"({_GUID}):(ac|hc):({_GUID})")
 _JOIN_ARGUMENT = re.compile(rf"{_GUID}(?::{_GUID}){{3}}(?::\d+)?")
 _RECRUITER_ID = re.compile(r"A[A-Z0-9]{7,24}|[0-9a-f]{24}", re.IGNORECASE)
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{16,}=*")
-# Every gzip stream begins with these four characters in base64.
-_CODE = re.compile(r"H4sI[A-Za-z0-9+/_-]*")
+_CODE = re.compile(rf"{CODE_START}[A-Za-z0-9+/_-]*")
 
 
 def parse_guid(value: object) -> UUID | None:

@@ -124,6 +124,27 @@ def test_a_single_column_needs_no_header(pastes, above):
     assert [row.verdict for row in report.rows] == VERDICTS
 
 
+@pytest.mark.parametrize("paste", ["no code", "It crashed"])
+@pytest.mark.parametrize("header", [["#", "Worker", "Q7"], ["", "Worker", "Completion code"]])
+def test_a_participant_without_a_code_is_not_taken_for_the_header(pastes, header, paste):
+    rows = [header, ["0", "w0", paste, "a note"], ["1", "w1", pastes[1]]]
+
+    report = codecheck.check_csv(sheet(rows), EVERY_TEAM)
+
+    assert [(row.cells[1], row.column, row.verdict) for row in report.rows] == [
+        ("w0", header[2], "malformed"),
+        ("w1", header[2], "valid"),
+    ]
+
+
+@pytest.mark.parametrize("last", ["none", '"sorry, none"'])
+def test_a_stray_quotation_mark_hides_no_rows(pastes, last):
+    data = f'Worker,Code\nw0,"{pastes[1]}\nw1,{pastes[3]}\nw2,{last}\n'
+
+    with pytest.raises(UnreadableTable, match=r"Line 2 .* quotation mark"):
+        codecheck.check_csv(data.encode(), EVERY_TEAM)
+
+
 def test_a_form_with_two_games_has_both_columns_checked(pastes):
     rows = [["first", "note", "second"], [pastes[1], "=1+1", pastes[3]], [pastes[1], "", pastes[5]]]
 
