@@ -9,7 +9,7 @@ import django
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command, execute_from_command_line
-from django.db import OperationalError, connection
+from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 
 from greenlands.redaction import redact
@@ -36,7 +36,7 @@ def main() -> None:
         if _needs_tables(sys.argv[1:]):
             _prepare_tables()
         execute_from_command_line(sys.argv)
-    except OperationalError as error:
+    except DatabaseError as error:
         sys.exit(f"greenlands: the database cannot be used: {redact(str(error))}")
     except (ImproperlyConfigured, OSError) as error:
         sys.exit(f"greenlands: {redact(str(error))}")

@@ -1,24 +1,15 @@
 """The database, blob storage, broker and hub. Each can be switched on without the others."""
 
 import os
+import sqlite3
 import ssl
 from typing import Any
 
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 
+from greenlands.settings.environment import number
 from greenlands.settings.folder import DATA_DIR
-
-
-def _number(name: str, default: float) -> float:
-    try:
-        value = float(os.environ.get(name) or default)
-    except ValueError:
-        value = 0
-    if not 0 < value < 1e9:
-        raise ImproperlyConfigured(f"{name} must be a number above 0.")
-    return value
-
 
 _SQLITE = "django.db.backends.sqlite3"
 EMBEDDED_DATABASE: dict[str, Any] = {
@@ -53,7 +44,7 @@ def database_from(url: str) -> dict[str, Any]:
         "keepalives_count": 3,
         "pool": {
             "min_size": 1,
-            "max_size": int(_number("GREENLANDS_DATABASE_CONNECTIONS", 20)),
+            "max_size": int(number("GREENLANDS_DATABASE_CONNECTIONS", 20)),
             "timeout": 15,
             # The pause between attempts doubles. Giving up early starts it afresh.
             "reconnect_timeout": 3,
@@ -65,6 +56,12 @@ def database_from(url: str) -> dict[str, Any]:
 
 _database_url = os.environ.get("DATABASE_URL")
 DATABASES = {"default": database_from(_database_url) if _database_url else dict(EMBEDDED_DATABASE)}
+# The log needs UPDATE … FROM. Django would start with 3.31, and fail at the first event.
+if DATABASES["default"]["ENGINE"] == _SQLITE and sqlite3.sqlite_version_info < (3, 33):
+    raise ImproperlyConfigured(
+        f"This Python has SQLite {sqlite3.sqlite_version}, and 3.33 or later is needed. "
+        "Use a newer Python, or set DATABASE_URL to a PostgreSQL database."
+    )
 
 AZURE_STORAGE_CONNECTION_STRING = os.environ.get("AZURE_STORAGE_CONNECTION_STRING", "")
 BLOB_CONTAINERS = ("gamedata", "taskdata", "challengedata")
@@ -94,15 +91,15 @@ STORAGES: dict[str, dict[str, Any]] = {
 EVENTHUB_CONNECTION_STRING = os.environ.get("EVENTHUB_CONNECTION_STRING", "")
 EVENTHUB_NAME = os.environ.get("EVENTHUB_NAME") or "games"
 EVENTHUB_CONSUMER_GROUP = os.environ.get("EVENTHUB_CONSUMER_GROUP") or "$Default"
-HUB_POLL_SECONDS = _number("GREENLANDS_HUB_POLL_SECONDS", 1)
-HUB_TOKEN_SECONDS = _number("GREENLANDS_HUB_TOKEN_SECONDS", 7 * 24 * 3600)
+HUB_POLL_SECONDS = number("GREENLANDS_HUB_POLL_SECONDS", 1)
+HUB_TOKEN_SECONDS = number("GREENLANDS_HUB_TOKEN_SECONDS", 7 * 24 * 3600)
 # How long a killed worker keeps others from its partition.
-HUB_LEASE_SECONDS = _number("GREENLANDS_HUB_LEASE_SECONDS", 20)
+HUB_LEASE_SECONDS = number("GREENLANDS_HUB_LEASE_SECONDS", 20)
 
-SWEEP_SECONDS = _number("GREENLANDS_SWEEP_SECONDS", 5)
+SWEEP_SECONDS = number("GREENLANDS_SWEEP_SECONDS", 5)
 # How long a job that shows no progress keeps others from taking it over.
-JOB_LEASE_SECONDS = _number("GREENLANDS_JOB_LEASE_SECONDS", 60)
-ABANDON_AFTER_SECONDS = _number("GREENLANDS_ABANDON_AFTER_SECONDS", 3600)
+JOB_LEASE_SECONDS = number("GREENLANDS_JOB_LEASE_SECONDS", 60)
+ABANDON_AFTER_SECONDS = number("GREENLANDS_ABANDON_AFTER_SECONDS", 3600)
 
 REDIS_URL = os.environ.get("REDIS_URL", "")
 if REDIS_URL:

@@ -1,13 +1,13 @@
 """The live game host."""
 
-import os
+from greenlands.settings.environment import number
 
 # How long a person, or an agent, has to enter the room of a game that they were given.
-ARRIVAL_SECONDS = float(os.environ.get("GREENLANDS_ARRIVAL_SECONDS", "60"))
-AGENT_ARRIVAL_SECONDS = float(os.environ.get("GREENLANDS_AGENT_ARRIVAL_SECONDS", "20"))
+ARRIVAL_SECONDS = number("GREENLANDS_ARRIVAL_SECONDS", 60)
+AGENT_ARRIVAL_SECONDS = number("GREENLANDS_AGENT_ARRIVAL_SECONDS", 20)
 # How long an agent may be on turn without a command, unless the task allows it longer turns.
-AGENT_SILENCE_SECONDS = float(os.environ.get("GREENLANDS_AGENT_SILENCE_SECONDS", "120"))
+AGENT_SILENCE_SECONDS = number("GREENLANDS_AGENT_SILENCE_SECONDS", 120)
 # How long a host that has died keeps one on another machine from taking over.
-HOST_LEASE_SECONDS = float(os.environ.get("GREENLANDS_HOST_LEASE_SECONDS", "15"))
+HOST_LEASE_SECONDS = number("GREENLANDS_HOST_LEASE_SECONDS", 15)
 # How many Doom games may run at once. Each has processes of its own.
-DOOM_MAX_GAMES = int(os.environ.get("GREENLANDS_DOOM_MAX_GAMES", "8"))
+DOOM_MAX_GAMES = int(number("GREENLANDS_DOOM_MAX_GAMES", 8))

@@ -27,6 +27,7 @@ def python(environment, *arguments):
         ("AZURE_STORAGE_CONNECTION_STRING", "a-secret"),
         ("EVENTHUB_CONNECTION_STRING", "a-secret"),
         ("GREENLANDS_SWEEP_SECONDS", "a-secret"),
+        ("GREENLANDS_ARRIVAL_SECONDS", "a-secret"),
     ],
 )
 def test_a_malformed_setting_is_named_but_not_shown(tmp_path, name, value):
@@ -35,6 +36,23 @@ def test_a_malformed_setting_is_named_but_not_shown(tmp_path, name, value):
     assert checked.returncode == 1
     assert checked.stderr.startswith(f"greenlands: {name} ")
     assert "a-secret" not in checked.stderr
+
+
+def test_an_old_sqlite_is_refused_at_the_start(tmp_path):
+    script = "import sqlite3; sqlite3.sqlite_version_info = (3, 31, 1); import greenlands.__main__"
+
+    checked = python(embedded_environment(tmp_path), "-c", script, "check")
+
+    assert checked.stderr.startswith("greenlands: This Python has SQLite")
+
+
+def test_a_damaged_database_is_named_without_a_traceback(tmp_path):
+    (tmp_path / "greenlands.sqlite3").write_text("something else" * 100)
+    environment = embedded_environment(tmp_path) | {"GREENLANDS_DATA_DIR": str(tmp_path)}
+
+    failed = run_command(environment, "create_api_key", "key", "--scope=staff")
+
+    assert failed.stderr == "greenlands: the database cannot be used: file is not a database\n"
 
 
 def test_a_worker_without_redis_says_so(tmp_path):
