@@ -1,7 +1,7 @@
 """Uploaded task files, kept while a researcher looks at the preview and maps roles."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import timedelta
 from typing import Any
 from uuid import uuid4
@@ -11,6 +11,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from tasks.importing import plan, sources
+from tasks.importing.items import Item
 from tournaments import blobs, owed
 from tournaments.models import Job, Tournament
 
@@ -93,10 +94,10 @@ def _plan(run: owed.Run) -> plan.Plan:
         raise owed.GiveUp("The upload is no longer kept. Upload the files again.") from error
     items = sources.read_uploads(msgspec.msgpack.decode(packed))
 
-    def one_by_one() -> Any:
+    def one_by_one() -> Iterator[Item]:
         for done, item in enumerate(items, start=1):
             yield item
-            run.progress(done, len(items))
+            run.progress(done)
 
     return plan.preview(tournament, one_by_one(), arguments["publish"], arguments["role_map"])
 

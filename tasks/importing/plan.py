@@ -1,23 +1,25 @@
 """Say what an import would do, then do it."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from uuid import UUID
 
+import msgspec
 from django.db import transaction
 
 from greenlands.world.findings import Finding, InvalidTask
 from greenlands.world.roles import Role
-from greenlands.world.task import TaskDefinition, TaskState
-from greenlands.world.taskfile import parse_task
+from greenlands.world.task import TaskState
+from greenlands.world.taskfile import dump_task, load_task, parse_task
 from tasks import publishing
 from tasks.importing import iglu
 from tasks.importing.items import Item
 from tasks.models import Task
 from tournaments.models import Tournament
 
-_BATCH = 200
+_BATCH_TASKS = 200
+_BATCH_BYTES = 4 * 1024 * 1024
 
 
 class Verdict(StrEnum):
@@ -36,7 +38,8 @@ class Entry:
     verdict: Verdict
     problems: list[Finding] = field(default_factory=list)
     warnings: list[Finding] = field(default_factory=list)
-    definition: TaskDefinition | None = None
+    # A new task's JSON. Parsed, the tasks of a large import would take several times the memory.
+    packed: bytes = b""
     fingerprint: str = ""
     id: UUID | None = None
 
@@ -72,8 +75,8 @@ def preview(
         entry = _entry(item, roles, mapping, plan)
         if entry.fingerprint in seen:
             entry.verdict = Verdict.KNOWN
-            entry.definition = None
-        elif entry.definition is not None:
+            entry.packed = b""
+        elif entry.verdict is Verdict.ADD:
             seen.add(entry.fingerprint)
         plan.entries.append(entry)
     return plan
@@ -86,10 +89,12 @@ def carry_out(plan: Plan, progress: Callable[[int, int], object] | None = None) 
     """
     entries = plan.to_add
     added: list[UUID] = []
-    for start in range(0, len(entries), _BATCH):
-        added += _add(plan.tournament, entries[start : start + _BATCH])
+    done = 0
+    for batch in _batches(entries):
+        added += _add(plan.tournament, batch)
+        done += len(batch)
         if progress is not None:
-            progress(min(start + _BATCH, len(entries)), len(entries))
+            progress(done, len(entries))
     if plan.publish:
         known = {entry.fingerprint for entry in plan.having(Verdict.KNOWN)}
         for draft in plan.tournament.tasks.brief().filter(state=TaskState.DRAFT):
@@ -120,10 +125,21 @@ def _entry(item: Item, roles: list[Role], mapping: Mapping[str, str], plan: Plan
         definition.name,
         Verdict.ADD,
         warnings=parsed.warnings,
-        definition=definition,
+        packed=msgspec.json.encode(dump_task(definition)),
         fingerprint=publishing.fingerprint(definition),
         id=item.id,
     )
+
+
+def _batches(entries: list[Entry]) -> Iterator[list[Entry]]:
+    batch: list[Entry] = []
+    for entry in entries:
+        batch.append(entry)
+        if len(batch) == _BATCH_TASKS or sum(len(each.packed) for each in batch) > _BATCH_BYTES:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
 
 
 @transaction.atomic
@@ -136,9 +152,10 @@ def _add(tournament: Tournament, entries: list[Entry]) -> list[UUID]:
     taken = set(Task.objects.filter(pk__in=wanted_ids).values_list("pk", flat=True))
     tasks = []
     for entry in entries:
-        if entry.definition is not None and entry.fingerprint not in known:
+        if entry.fingerprint not in known:
+            definition = load_task(msgspec.json.decode(entry.packed))
             free_id = None if entry.id in taken else entry.id
-            tasks.append(publishing.new_task(tournament, entry.definition, free_id))
+            tasks.append(publishing.new_task(tournament, definition, free_id))
             taken.add(tasks[-1].pk)
     publishing.add(tasks)
     return [task.pk for task in tasks]

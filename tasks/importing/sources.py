@@ -25,15 +25,13 @@ def read_paths(paths: Iterable[Path]) -> Iterator[Item]:
             yield from _read_json_file(str(path), functools.partial(read_file, path))
 
 
-def read_uploads(files: Iterable[tuple[str, bytes]]) -> list[Item]:
-    items: list[Item] = []
+def read_uploads(files: Iterable[tuple[str, bytes]]) -> Iterator[Item]:
     so_far = Unzipped()
     for name, content in files:
         if name.lower().endswith(".zip") or content.startswith(b"PK\x03\x04"):
-            items += _read_zip(name, content, so_far)
+            yield from _read_zip(name, content, so_far)
         else:
-            items += _read_json_file(name, functools.partial(bytes, content))
-    return items
+            yield from _read_json_file(name, functools.partial(bytes, content))
 
 
 def read_documents(source: str, parsed: Any) -> list[Item]:

@@ -141,6 +141,17 @@ def test_importing_again_with_publish_publishes_the_drafts(tournament, tmp_path)
     assert tournament.tasks.get().state == "Published"
 
 
+def test_large_tasks_are_added_a_few_at_a_time(tournament, monkeypatch):
+    monkeypatch.setattr(plan, "_BATCH_BYTES", 1)
+    items = sources.read_documents("list", [task_document(name) for name in "abc"])
+    reports = []
+
+    added = plan.carry_out(plan.preview(tournament, items), lambda *done: reports.append(done))
+
+    assert [task.name for task in added] == ["a", "b", "c"]
+    assert reports == [(1, 3), (2, 3), (3, 3)]
+
+
 def test_two_previews_of_one_file_add_it_once(tournament):
     items = sources.read_documents("request", [task_document(), task_document()])
     previews = [plan.preview(tournament, items) for _ in range(2)]
