@@ -1,4 +1,4 @@
-"""The one function that writes the event log."""
+"""The event log. `append` alone adds to it, and `erase` alone changes it."""
 
 import hashlib
 import itertools
@@ -25,6 +25,7 @@ from greenlands.world.envelope import (
     open_envelope,
     same_event,
 )
+from greenlands.world.wire import storable
 from tournaments import owed
 from tournaments.access import EVERY_TEAM, Actor, visible
 from tournaments.models import Tournament
@@ -228,7 +229,7 @@ def _keep_rejects(
             body=body,
             digest=digest,
             cause=rejection.cause,
-            reason=rejection.reason.replace("\x00", "\ufffd")[:500],
+            reason=storable(rejection.reason[:500]),
             origin=origin,
             game_id=rejection.game_id,
             team_id=owners.get(rejection.game_id) or next(iter(team_ids or []), None),

@@ -16,6 +16,7 @@ from greenlands.world.events import CompletionType
 from greenlands.world.replay import count_malformed, host_events, in_archive_order, replay
 from greenlands.world.scores import SCORER_VERSION, Result, score
 from greenlands.world.state import GameState
+from greenlands.world.wire import storable
 from tournaments import blobs, owed
 
 _WRITTEN_BY_SETTLEMENT = (
@@ -150,14 +151,10 @@ def _record(game: Game, judged: Judged, archive: bytes) -> None:
         malformed_events=count_malformed(judged.bodies),
         archive_sha256=_sha256(archive),
         outcome=state.world.outcome(),
-        chat=_storable("\n".join(line.message for line in state.chat)),
-        ended_by=_storable(state.ended_by or "")[:100],
-        stop_reason=_storable(state.stop_reason or "")[:200],
+        chat=storable("\n".join(line.message for line in state.chat)),
+        ended_by=storable(state.ended_by or "")[:100],
+        stop_reason=storable(state.stop_reason or "")[:200],
     ).save()
-
-
-def _storable(text: str) -> str:
-    return text.replace("\x00", "\ufffd")
 
 
 def _sha256(content: bytes) -> str:

@@ -4,6 +4,8 @@ import logging
 import os
 import re
 
+from greenlands.world.wire import storable
+
 _MASK = "[hidden]"
 _SECRET_VARIABLES = (
     "AZURE_STORAGE_CONNECTION_STRING",
@@ -32,7 +34,7 @@ def redact(text: str) -> str:
 
 def describe(error: BaseException) -> str:
     """An error as text that can be stored, and shown to staff."""
-    return redact(f"{type(error).__name__}: {error}").replace("\x00", "")[:2000]
+    return storable(redact(f"{type(error).__name__}: {error}"))[:2000]
 
 
 class RedactingFormatter(logging.Formatter):

@@ -10,6 +10,7 @@ import msgspec
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from greenlands.world.wire import storable
 from tasks.importing import plan, sources
 from tasks.importing.items import Item
 from tournaments import blobs, owed
@@ -57,7 +58,7 @@ def preview(run: owed.Run) -> dict[str, Any]:
     return {
         "summary": f"{counts[plan.Verdict.ADD]:,} of {len(planned.entries):,} can be imported.",
         "counts": counts,
-        "unknown_roles": [_storable(name) for name in planned.unknown_roles],
+        "unknown_roles": [_quoted(name) for name in planned.unknown_roles],
         "entries": [_described(entry) for entry in planned.entries],
     }
 
@@ -67,8 +68,8 @@ def carry_out(run: owed.Run) -> dict[str, Any]:
     added = plan.carry_out(planned, run.progress)
     skipped = [
         {
-            "item": _storable(entry.source),
-            "reason": _storable(" ".join(map(str, entry.problems[:_FINDINGS_KEPT])))
+            "item": _quoted(entry.source),
+            "reason": _quoted(" ".join(map(str, entry.problems[:_FINDINGS_KEPT])))
             or _ALREADY_THERE,
         }
         for entry in planned.entries
@@ -106,17 +107,16 @@ def _described(entry: plan.Entry) -> dict[str, Any]:
     findings = [("problem", each) for each in entry.problems]
     findings += [("warning", each) for each in entry.warnings]
     return {
-        "source": _storable(entry.source),
-        "name": _storable(entry.name),
+        "source": _quoted(entry.source),
+        "name": _quoted(entry.name),
         "verdict": entry.verdict.value,
         "findings": [
-            {"kind": kind, "field": _storable(each.field), "message": _storable(each.message)}
+            {"kind": kind, "field": _quoted(each.field), "message": _quoted(each.message)}
             for kind, each in findings[:_FINDINGS_KEPT]
         ],
         "more": max(0, len(findings) - _FINDINGS_KEPT),
     }
 
 
-def _storable(text: str) -> str:
-    """Findings quote the file, which may hold what a database refuses."""
-    return text[:1000].replace("\x00", "\ufffd").encode(errors="replace").decode()
+def _quoted(text: str) -> str:
+    return storable(text[:1000])

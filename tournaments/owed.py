@@ -23,6 +23,7 @@ from django.utils import timezone
 
 from greenlands.celery import app
 from greenlands.redaction import describe
+from greenlands.world.wire import storable
 from tournaments import heartbeats
 from tournaments.models import Job, Team
 
@@ -212,7 +213,7 @@ def _do(job: Job) -> bool:
     except GiveUp as error:
         # Work that was asked for again meanwhile gets its own try.
         _held(job).filter(request=job.request).update(state=Job.State.FAILED)
-        _let_go(job, last_error=str(error).replace("\x00", ""))
+        _let_go(job, last_error=storable(str(error)))
         return False
     except Exception as error:
         logger.exception("Job %s failed, and will be tried again", job)

@@ -14,3 +14,8 @@ class Wire(msgspec.Struct, rename="camel", kw_only=True):
 
 class FrozenWire(msgspec.Struct, rename="camel", kw_only=True, frozen=True):
     """The same, for values that cannot be changed."""
+
+
+def storable(text: str) -> str:
+    """Text that quotes outside input, without what a database or UTF-8 would refuse."""
+    return text.replace("\x00", "\ufffd").encode(errors="replace").decode()

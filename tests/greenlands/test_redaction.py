@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from greenlands.redaction import RedactingFormatter, redact
+from greenlands.redaction import RedactingFormatter, describe, redact
 
 
 @pytest.mark.parametrize(
@@ -24,6 +24,10 @@ from greenlands.redaction import RedactingFormatter, redact
 )
 def test_secrets_are_known_by_their_shape(text, expected):
     assert redact(text) == expected
+
+
+def test_an_error_that_quotes_odd_text_can_be_stored():
+    assert describe(ValueError("a\x00b\ud83d")) == "ValueError: a\ufffdb?"
 
 
 def test_a_configured_secret_is_hidden_wherever_it_stands_in_a_traceback(monkeypatch):

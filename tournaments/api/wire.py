@@ -10,6 +10,7 @@ from rest_framework import serializers
 
 from greenlands.world.codes import parse_guid
 from greenlands.world.spelling import folded
+from greenlands.world.wire import storable
 
 MAX_IDS = 20_000
 MAX_TEXT_LENGTH = 2_000
@@ -23,7 +24,7 @@ def camel(name: str) -> str:
 
 def printable(text: str) -> str:
     """Messages quote their input, which may be endless, or hold half of a surrogate pair."""
-    return text[:MAX_TEXT_LENGTH].encode(errors="replace").decode()
+    return storable(text[:MAX_TEXT_LENGTH])
 
 
 class Wire(serializers.Serializer[Any]):
