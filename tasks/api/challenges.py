@@ -206,7 +206,10 @@ class _OneChallenge(ChallengeEndpoint):
 
     @operation("delete{Kind}", "Delete a challenge that has no games", {204: None})
     def delete(self, request: Request, tournament_id: UUID, challenge_id: UUID) -> Response:
-        self.challenge(tournament_id, challenge_id).delete()
+        challenge = self.challenge(tournament_id, challenge_id)
+        if heir := challenge.agent_challenges.first():
+            raise invalid("id", f"It cannot be deleted while '{heir}' inherits its tasks.")
+        challenge.delete()
         return no_content()
 
 

@@ -45,6 +45,16 @@ def test_an_agent_challenge_inherits_the_tasks_of_a_human_one(staff, tournament,
     assert staff.delete(f"{challenges}/human/{human['id']}").status_code == 204
 
 
+def test_a_challenge_is_deleted_only_after_those_that_inherit_from_it(
+    staff, human_challenge, agent_challenge
+):
+    assert errors(staff.delete(path_of(human_challenge))) == {
+        "id": ["It cannot be deleted while 'Agents' inherits its tasks."]
+    }
+    assert staff.delete(path_of(agent_challenge)).status_code == 204
+    assert staff.delete(path_of(human_challenge)).status_code == 204
+
+
 def test_a_challenge_takes_only_this_tournaments_published_tasks(staff, team, tournament, task):
     draft = building.task(tournament, state="Draft")
     foreign = building.task(building.tournament(team, "Other"))
