@@ -1,7 +1,6 @@
 import json
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from django.urls import reverse
 from django.utils import timezone
 
@@ -11,6 +10,7 @@ from games.hub.models import Partition
 from games.models import Game, RejectedEvent
 from tests.support import building
 from tests.support.browser import sign_in
+from tests.support.playing import serious_findings
 from tournaments import heartbeats, owed
 from tournaments.access import Actor
 from tournaments.console.pages import page_of, url_of
@@ -111,5 +111,4 @@ def test_the_pages_pass_axe_in_light_and_dark(new_page, unstarted_server, hub, r
         for scheme in ("light", "dark"):
             page.emulate_media(color_scheme=scheme)
             page.goto(server.url + path)
-            results = Axe().run(page)
-            assert results.violations_count == 0, results.generate_report()
+            assert serious_findings(page) == []
