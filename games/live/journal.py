@@ -42,7 +42,11 @@ class Journal:
 
     @property
     def stalled(self) -> bool:
-        return self._failing or len(self._batch.bodies) > MAX_BACKLOG
+        return self._failing or self.overfull
+
+    @property
+    def overfull(self) -> bool:
+        return len(self._batch.bodies) > MAX_BACKLOG
 
     def add(self, bodies: Iterable[bytes]) -> None:
         self._batch.bodies.extend(bodies)

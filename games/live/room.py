@@ -91,7 +91,7 @@ class Room:
         role_id = self._audience.roles.get(connection)
         if role_id is None:
             self._refuse(connection, command, _WATCHING)
-        elif self._journal.stalled:
+        elif self._journal.stalled and self._waits_for_storage(command):
             connection.tell(_refused(command, _NOT_STORED))
         elif isinstance(command, commands.Quit) and not self.state.started:
             self._call_off([role_id], Visit.Outcome.WITHDREW)
@@ -107,6 +107,8 @@ class Room:
             return
         if self._journal.stalled:
             self.clock.pause()
+            if self._journal.overfull and not self.engine.pausable:
+                self.stop("The server could not store the game's events.")
             return
         self._age += elapsed
         self._regathering = self._regathering and bool(self._attendance.away)
@@ -184,6 +186,9 @@ class Room:
             self._audience.tell(connection, Happened(events=[], ref=command.ref))
         if not isinstance(command, commands.SHARED_COMMANDS):
             self.driving.call(self.driving.driver.accepted, command.role_id, command)
+
+    def _waits_for_storage(self, command: Command) -> bool:
+        return self.engine.pausable or isinstance(command, commands.SHARED_COMMANDS)
 
     def _meet_deadline(self, now: int) -> None:
         deadline = rules.next_deadline(self.state)

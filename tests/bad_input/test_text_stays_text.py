@@ -11,15 +11,17 @@ from playwright.sync_api import expect
 from agents.models import AgentService
 from games.studies import consent
 from games.studies.models import Exclusion, Flag, Leaderboard, Study, Vote
+from greenlands.toolkit import offline
+from greenlands.toolkit.doom import RandomPlayer
 from tasks.models import Challenge, HumanChallenge
 from tests.access.attempts import actions
-from tests.support import building, studies
+from tests.support import building, doom, studies
 from tests.support.browser import sign_in
 from tests.support.console import Researcher, addresses, furnish
 from tests.support.documents import task_document
 from tests.support.players import arrive, new_link
 from tests.support.playing import COARSE, Participant, Replay
-from tournaments.console.pages import url_of
+from tournaments.console.pages import page_of, url_of
 from tournaments.models import Role, Team, Tournament
 
 SHOWN = "=1+1,\"'></script><img data-planted src=x>"
@@ -101,6 +103,12 @@ def test_pages_tables_and_downloads_hold_it_as_text(researcher, client):
     assert sum("csv" in kind for kind in kinds) >= 10
 
 
+def shown_as_text(*places):
+    for place in places:
+        expect(place).to_contain_text(SHOWN)
+        assert place.page.locator("[data-planted]").count() == 0
+
+
 def test_what_scripts_draw_holds_it_as_text(server, new_page, researcher, tournament):
     task, draft = planted_task(tournament), planted_task(tournament, state="Draft")
     challenge = building.human_challenge(task)
@@ -109,11 +117,6 @@ def test_what_scripts_draw_holds_it_as_text(server, new_page, researcher, tourna
     page = new_page(**COARSE)
     architect = Participant(page)
 
-    def check(*places):
-        for place in places:
-            expect(place).to_contain_text(SHOWN)
-        assert page.locator("[data-planted]").count() == 0
-
     waiting = arrive(server, new_link(challenge, role=second))
     architect.start(server.url + new_link(challenge, role=first).get_absolute_url())
     builder = waiting.sit().started()
@@ -121,17 +124,73 @@ def test_what_scripts_draw_holds_it_as_text(server, new_page, researcher, tourna
     architect.say(SHOWN)
     architect.end_turn()
     builder.do("chat", message=PLANTED)
-    check(architect.chat.first, architect.chat.nth(1), architect.turn)
+    shown_as_text(architect.chat.first, architect.chat.nth(1), architect.turn)
 
     sign_in(page, server, researcher)
     page.goto(server.url + reverse("viewer:watch", args=[builder.game_id]))
-    check(architect.chat.nth(1))
+    shown_as_text(architect.chat.nth(1))
     builder.send("quit")
     builder.until("ended")
     page.goto(server.url + reverse("viewer:replay", args=[builder.game_id]))
-    check(Replay(page).chat.nth(1))
+    shown_as_text(Replay(page).chat.nth(1))
     page.goto(server.url + reverse("viewer:editor", args=[draft.pk]))
     page.wait_for_selector("#editor[data-state=ready]")
-    check(page.locator("#editor"))
+    shown_as_text(page.locator("#editor"))
     page.goto(server.url + url_of(HumanChallenge, "add", tournament=tournament.pk))
-    check(page.locator(".picker-list"))
+    shown_as_text(page.locator(".picker-list"))
+
+
+def planted_doom_task(tournament, **fields):
+    return doom.task(tournament, name=PLANTED, instructions=PLANTED, **fields)
+
+
+@doom.needs_vizdoom
+def test_dooms_pages_hold_it_as_text(researcher, team):
+    tournament = doom.tournament(team)
+    task, draft = planted_doom_task(tournament), planted_doom_task(tournament, state="Draft")
+    challenge = building.agent_challenge(building.human_challenge(task), "Player")
+    service = building.agent_service(challenge)
+    agents = {"Player": RandomPlayer(seed=1, tics=100)}
+    events = offline.play(task.definition, agents, tournament.core_roles()).events
+    game = doom.stored_game(task, events, challenge, service)
+    plant_everywhere()
+    staff = Researcher(researcher)
+    urls = [
+        "/admin/doom/add-task/",
+        page_of(task),
+        page_of(game),
+        page_of(draft, "doom_settings"),
+        page_of(service, "doom_seeds"),
+        page_of(task, "doom_rewards"),
+        page_of(challenge, "doom_rewards"),
+        page_of(challenge, "doom_rewards") + "?csv",
+    ]
+
+    responses = {url: staff.get(url) for url in urls}
+
+    assert [url for url in urls[:-1] if "&lt;img data-planted" not in responses[url].text] == []
+    assert {url: list(faults_in(responses[url])) for url in urls} == {url: [] for url in urls}
+
+
+@doom.needs_vizdoom
+def test_what_dooms_scripts_draw_holds_it_as_text(server, new_page, researcher, team):
+    tournament = doom.tournament(team)
+    task = planted_doom_task(tournament, settings={"mode": "ASYNC_SPECTATOR"})
+    challenge = building.human_challenge(task)
+    first, second = tournament.roles.all()
+    plant_everywhere()
+    page = new_page(**COARSE)
+    player = Participant(page)
+
+    waiting = arrive(server, new_link(challenge, role=second))
+    player.start(server.url + new_link(challenge, role=first).get_absolute_url())
+    adviser = waiting.sit().started()
+    adviser.do("chat", message=PLANTED)
+    expect(page.locator(".doom-screen")).to_be_visible()
+    shown_as_text(player.chat, page.get_by_role("heading"), page.locator("[data-part=brief]"))
+
+    adviser.send("quit")
+    player.code()
+    sign_in(page, server, researcher)
+    page.goto(server.url + reverse("viewer:replay", args=[adviser.game_id]))
+    shown_as_text(Replay(page).chat)

@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager, contextmanager
 
 import uvicorn
 from django.core.handlers.asgi import ASGIHandler
+from django.db import connection
 from starlette.applications import Starlette
 from starlette.routing import Mount
 
@@ -56,3 +57,14 @@ def host_thread():
         yield host
     finally:
         host.stop()
+
+
+@contextmanager
+def missing_event_table():
+    """Nothing can be added to the log meanwhile."""
+    with connection.cursor() as cursor:
+        cursor.execute("ALTER TABLE games_event RENAME TO games_event_away")
+        try:
+            yield
+        finally:
+            cursor.execute("ALTER TABLE games_event_away RENAME TO games_event")

@@ -81,6 +81,9 @@ class LiveEngine:
     name: ClassVar[str]
     # Whether the log alone is enough to go on with a game after a restart.
     resumable: ClassVar[bool] = True
+    # Whether refusing its commands holds a game still while events cannot be stored. If not, the
+    # game goes on, and its events wait in memory.
+    pausable: ClassVar[bool] = True
     commands_per_second: ClassVar[int] = 200
 
     @property

@@ -18,7 +18,7 @@ from greenlands.world.clock import SECOND
 from greenlands.world.state import initial_state
 from tests.support import building
 from tests.support.documents import BLUE
-from tests.support.hosting import host_thread
+from tests.support.hosting import host_thread, missing_event_table
 from tests.support.players import Person, ScriptedAgent, arrive, new_link, pair
 from tests.support.server import wait_until
 from tournaments.models import Lease
@@ -121,14 +121,8 @@ def test_a_host_that_has_lost_its_lease_writes_and_acknowledges_nothing(host, hu
     assert chat_in_log(architect.game_id) == []
 
 
-@contextmanager
 def missing_table(server):
-    with connection.cursor() as cursor:
-        cursor.execute("ALTER TABLE games_event RENAME TO games_event_away")
-        try:
-            yield
-        finally:
-            cursor.execute("ALTER TABLE games_event_away RENAME TO games_event")
+    return missing_event_table()
 
 
 @contextmanager

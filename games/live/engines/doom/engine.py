@@ -9,6 +9,7 @@ from greenlands.world.doom.engine import DoomEngine
 class LiveDoom(LiveEngine):
     name = DoomEngine.name
     resumable = False
+    pausable = False
     # An agent answers every state, and on a small screen those come by the thousand.
     commands_per_second = 20_000
 

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.support import building
 from tests.support.documents import BLUE, RED
-from tests.support.players import arrive, new_link
+from tests.support.players import Person, arrive, new_link
 from tests.support.playing import COARSE, Participant
 
 # Facing north and a little down, with a block in the way and the region's edge to the east.
@@ -70,6 +70,10 @@ def test_a_builder_walks_flies_builds_and_outlasts_a_restart(server, new_page, t
     build.until("(pane, id) => pane.avatars.locationOf(id).x === -3.5", architect.role_id)
     architect.close()
     expect(page.locator("[data-part=away]")).to_contain_text("Waiting for Architect to reconnect.")
+    page.get_by_role("button", name="Leave", exact=True).click()
+    expect(page.get_by_text("it is recorded that you left")).to_be_visible()
+    page.get_by_role("button", name="Keep playing").click()
+    expect(page.get_by_role("button", name="Send")).to_be_in_viewport(ratio=1)
 
     page.get_by_label("Message").fill("Kept through the restart")
     server.kill()
@@ -80,6 +84,10 @@ def test_a_builder_walks_flies_builds_and_outlasts_a_restart(server, new_page, t
     assert build.blocks() == {(0, 1, 1): RED, (0, 1, 2): BLUE}
     page.get_by_role("button", name="Send").click()
     assert architect.event("PlayerChatEvent")["message"] == "Kept through the restart"
+
+    Person(server, page.url)
+    page.get_by_role("link", name="Go on in this window").click()
+    builder.wait_for_turn()
 
     page.get_by_role("button", name="Leave", exact=True).click()
     page.get_by_role("button", name="Leave the game").click()

@@ -80,8 +80,10 @@ def test_two_people_finish_a_task_by_mouse_and_keyboard(server, new_page, tourna
     build.wait_for((0, 3, 0), 0)
     build.place((3, 6, -2), RED)
 
+    builder.page.get_by_label("Message").fill("Half a thought")
     builder.page.reload()
     builder.wait_for_turn()
+    expect(builder.page.get_by_label("Message")).to_have_value("Half a thought")
     assert build.blocks() == TOWER | {(3, 6, -2): RED}
     expect(builder.chat).to_have_text([MARKUP])
 
@@ -129,9 +131,15 @@ def test_a_person_finishes_a_task_with_an_agent_in_another_process(
     person.end_turn()
     person.wait_for_turn()
     assert person.build.blocks() == TOWER
+    # The second click of a double click, which finds the turn already given back.
+    person.page.get_by_role("button", name="End my turn").dispatch_event("click", {"detail": 2})
+    person.page.reload()
+    person.wait_for_turn()
+    expect(person.page.get_by_label("Message")).to_have_value("")
     person.finish()
 
-    game, _ = downloaded(person.code())
+    game, events = downloaded(person.code())
+    assert len(of_type(events, "PlatformPlayerTurnChangeEvent")) == 3
     assert (game.target_reached, game.agent_service) == (True, agent_service)
 
 

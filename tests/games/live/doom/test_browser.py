@@ -48,6 +48,8 @@ def test_a_person_and_two_agents_meet_on_the_leaderboard(server, new_page, resea
 
     join(page, server, people)
     assert serious_findings(page) == []
+    # With nobody to talk to, no key may take the controls away to the chat.
+    page.keyboard.press("t")
     page.keyboard.down("Space")
     code = page.locator("#completion-code").input_value()
 

@@ -41,8 +41,11 @@ const HANDLERS = {
     leave("Game over", endingSentence(completionType), nextUrl, LAST_LOOK_MS);
   },
 
-  goodbye({ text, nextUrl }) {
+  goodbye({ code, text, nextUrl }) {
     leave("This page is no longer connected", text, nextUrl, 0);
+    if (code === "replaced") {
+      interlude.offer("Go on in this window", location.href);
+    }
   },
 };
 

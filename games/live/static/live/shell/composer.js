@@ -2,6 +2,7 @@
 
 export class Composer {
   #sending = null;
+  #draftKey = null;
 
   constructor(form, seat) {
     this.form = form;
@@ -13,6 +14,15 @@ export class Composer {
       this.send();
     });
     this.input.addEventListener("keydown", (event) => this.#onKey(event));
+    this.input.addEventListener("input", () => this.#keepDraft());
+  }
+
+  /** Brings back what this seat had written before the page was reloaded. */
+  restoreDraft({ gameId, roleId }) {
+    this.#draftKey = `draft ${gameId} ${roleId}`;
+    withStorage((storage) => {
+      this.input.value ||= storage.getItem(this.#draftKey) ?? "";
+    });
   }
 
   refresh() {
@@ -42,8 +52,13 @@ export class Composer {
     const accepted = await this.seat.send({ type: "chat", message: draft.trim() });
     if (accepted && this.input.value.startsWith(draft)) {
       this.input.value = this.input.value.slice(draft.length);
+      this.#keepDraft();
     }
     return accepted;
+  }
+
+  #keepDraft() {
+    withStorage((storage) => storage.setItem(this.#draftKey, this.input.value));
   }
 
   #onKey(event) {
@@ -54,5 +69,13 @@ export class Composer {
     } else if (event.key === "Escape") {
       this.input.blur();
     }
+  }
+}
+
+function withStorage(use) {
+  try {
+    use(sessionStorage);
+  } catch {
+    // A recruiter's frame with cookies blocked has no storage, and the game must work there.
   }
 }

@@ -25,9 +25,12 @@ export class Interlude {
     this.#left = countdown(null);
     this.#tick();
     if (nextUrl) {
-      this.part("next").href = nextUrl;
-      this.part("next").hidden = false;
+      this.offer("Continue", nextUrl);
     }
+  }
+
+  offer(label, url) {
+    Object.assign(this.part("next"), { textContent: label, href: url, hidden: false });
   }
 
   hide() {

@@ -33,7 +33,12 @@ export class Room {
       isTyping,
     };
     this.composer = new Composer(this.part("composer"), this.seat);
-    this.part("end-turn").addEventListener("click", () => this.#endTurn());
+    this.part("end-turn").addEventListener("click", (event) => {
+      // A quick agent gives the turn back between the two clicks of a double click.
+      if (event.detail < 2) {
+        this.#endTurn();
+      }
+    });
     this.part("finish").addEventListener("click", () => this.#finish());
     this.part("quit").addEventListener("click", () => this.#quit());
     document.addEventListener("keydown", (event) => this.#onKey(event));
@@ -43,6 +48,7 @@ export class Room {
     this.#game = snapshot;
     this.root.hidden = false;
     this.#introduce();
+    this.composer.restoreDraft(snapshot);
     this.transcript = new Transcript(this.part("transcript"), snapshot.roles, snapshot.roleId);
     snapshot.chat.forEach((line) => this.transcript.say(line));
     this.status.setClock(snapshot.clock);
@@ -53,6 +59,9 @@ export class Room {
     }
     this.#connected = true;
     this.#world.show(snapshot);
+    const solo = Boolean(this.#world.solo);
+    this.part("composer").hidden = solo || !this.#role?.actions.canSendTextMessage;
+    this.root.classList.toggle("solo", solo);
     this.#refresh();
   }
 
@@ -74,7 +83,7 @@ export class Room {
   }
 
   presence(message) {
-    this.status.setPresence(message, this.#game?.roles ?? []);
+    this.status.setPresence(message, this.#game);
   }
 
   frame(data) {
@@ -122,7 +131,6 @@ export class Room {
     setText(this.part("role-description"), role?.description ?? "");
     setText(this.part("instructions"), this.#game.instructions);
     this.part("brief").hidden = !(role?.description || this.#game.instructions);
-    this.part("composer").hidden = !role?.actions.canSendTextMessage;
     this.part("finish").hidden = !this.#game.mayFinish;
     this.part("quit").hidden = !role;
   }
@@ -184,6 +192,7 @@ export class Room {
   }
 
   async #quit() {
+    this.part("quit-warning").hidden = !(this.#game.started && this.status.someoneIsAway);
     if (await ask(this.part("quit-question"))) {
       await this.#send({ type: "quit" });
     }

@@ -11,6 +11,7 @@ export class StatusBar {
   #gameLeft = countdown(null);
   #turnLeft = countdown(null);
   #away = new Map();
+  #started = false;
 
   constructor(root) {
     this.part = (name) => root.querySelector(`[data-part=${name}]`);
@@ -34,11 +35,17 @@ export class StatusBar {
     this.#tick();
   }
 
-  setPresence({ roleId, connected, secondsLeft }, roles) {
+  get someoneIsAway() {
+    return this.#away.size > 0;
+  }
+
+  setPresence({ roleId, connected, secondsLeft }, game) {
+    this.#started = game?.started;
     if (connected) {
       this.#away.delete(roleId);
     } else {
-      this.#away.set(roleId, { name: roleName(roles, roleId), left: countdown(secondsLeft) });
+      const name = roleName(game?.roles ?? [], roleId);
+      this.#away.set(roleId, { name, left: countdown(secondsLeft) });
     }
     this.#tick();
   }
@@ -72,7 +79,8 @@ export class StatusBar {
     const away = [...this.#away.values()];
     const names = away.map(({ name }) => name).join(" and ");
     this.part("away").hidden = away.length === 0;
-    setText(this.part("away-text"), names && `Waiting for ${names} to reconnect.`);
+    const verb = this.#started ? "reconnect" : "join";
+    setText(this.part("away-text"), names && `Waiting for ${names} to ${verb}.`);
     const left = away[0]?.left();
     setText(this.part("away-timer"), left == null ? "" : formatSeconds(left));
   }

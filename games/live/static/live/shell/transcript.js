@@ -4,10 +4,10 @@ import { el } from "live/dom.js";
 import { roleColour, roleName } from "./roles.js";
 
 const ENDINGS = {
-  PLAYER_COMMAND_SUCCESS: "The game was ended as a success.",
-  PLAYER_COMMAND_FAIL: "The game was ended as a failure.",
+  PLAYER_COMMAND_SUCCESS: "The game ended as a success.",
+  PLAYER_COMMAND_FAIL: "The game ended without the task being done.",
   ABORT_TIME_OUT: "The time ran out.",
-  ABORT_MAX_TURN: "All the turns were used.",
+  ABORT_MAX_TURN: "The last turn is over.",
   ABORT_PLAYER_LEAVE: "A player left the game.",
 };
 const NEAR_THE_END_PX = 60;

@@ -12,6 +12,7 @@ export async function mount(stage, seat) {
 }
 
 class Play {
+  solo = false;
   #screen = new Screen("doom-screen", "The player's view");
   #automap = new Screen("doom-automap", "The map");
   #prompt = el("div", { className: "doom-prompt", role: "status" });
@@ -27,6 +28,7 @@ class Play {
     if (this.#readout === null) {
       this.#build(world);
     }
+    this.solo = !world.settings.mode.includes("SPECTATOR");
     this.#controls?.reset();
     this.#prompt.hidden = started && !world.plays && world.steps > 0;
     this.#prompt.replaceChildren(...this.#promptFor(world, started));
