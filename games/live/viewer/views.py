@@ -20,7 +20,7 @@ from games.live.viewer.presenters import can_edit, presenter_of
 from games.live.viewer.recordings import recording_of
 from games.models import Game
 from greenlands.world.findings import InvalidTask
-from tasks.models import IMMUTABLE
+from tasks.models import IMMUTABLE, Task
 from tournaments.console.pages import page_of, render_page
 
 
@@ -40,8 +40,7 @@ def thumbnail(request: HttpRequest, pk: UUID) -> HttpResponse:
 @never_cache
 def scene(request: HttpRequest, pk: UUID) -> HttpResponse:
     task = staff_task(request, pk)
-    shown = presenter_of(task).task(task.definition, task.tournament.core_roles())
-    return _json({"engine": task.engine, "fingerprint": task.fingerprint, "scene": shown})
+    return _json(_shown(task))
 
 
 @staff_member_required
@@ -71,7 +70,7 @@ def save(request: HttpRequest, pk: UUID) -> HttpResponse:
         return _json({"problems": error.messages}, status=409)
     if task.is_published:
         messages.success(request, f"Published “{task.name}”.")
-    return _json({"fingerprint": task.fingerprint, "warnings": [each.message for each in warnings]})
+    return _json(_shown(task) | {"warnings": [each.message for each in warnings]})
 
 
 @staff_member_required
@@ -103,6 +102,11 @@ def watch(request: HttpRequest, pk: UUID) -> HttpResponse:
         return redirect("viewer:replay", pk)
     client = tickets.watching(game) | {"backUrl": page_of(game), "engines": [game.task.engine]}
     return render(request, "live/play.html", {"client": client})
+
+
+def _shown(task: Task) -> dict[str, Any]:
+    scene = presenter_of(task).task(task.definition, task.tournament.core_roles())
+    return {"engine": task.engine, "fingerprint": task.fingerprint, "scene": scene}
 
 
 def _json(content: Any, status: int = 200) -> HttpResponse:

@@ -9,6 +9,7 @@ from tests.support.documents import AIR, BLUE, GREEN, RED
 from tests.support.playing import COARSE, Editor, Pane, serious_findings
 
 STONE = 1
+STONE_GROUND = "CleanroomGenerator:.1|minecraft:stone"
 
 
 def test_a_researcher_builds_a_task_by_hand_and_publishes_it(
@@ -60,12 +61,14 @@ def test_a_researcher_builds_a_task_by_hand_and_publishes_it(
     editor.section("Time and turns").get_by_label("Turns in all").fill("6")
     assert serious_findings(page) == []
 
+    editor.section("Ground").get_by_label("Generator").fill(STONE_GROUND)
     expect(editor.status).to_have_text("Unsaved changes")
     with page.expect_event("dialog") as leaving:
         page.evaluate("setTimeout(() => location.reload())")
     assert leaving.value.type == "beforeunload"
     leaving.value.dismiss()
     editor.save()
+    editor.wait_for((9, 0, 9), STONE)
     page.reload()
     editor = Editor(page)
     assert editor.blocks() == finished
@@ -74,6 +77,7 @@ def test_a_researcher_builds_a_task_by_hand_and_publishes_it(
     task = Task.objects.get()
     made, start = task.definition, task.definition.initial_game_state
     assert (task.name, task.state, made.instructions) == ("Bridge", "Published", "Mind the <gap>.")
+    assert start.world_state.generator_name == STONE_GROUND
     assert to_cells(start.world_state.block_changes) == {(1, 1, 1): RED, (2, 1, 1): STONE}
     assert [to_cells(step.world_changes.block_changes) for step in made.target_game_changes] == [
         {(0, 1, 0): BLUE},

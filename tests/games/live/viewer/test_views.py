@@ -95,6 +95,7 @@ def test_saving_keeps_a_draft_a_draft_and_gives_its_warnings(staff, draft):
     stored = Task.objects.get()
     assert (stored.name, stored.state) == ("Empty", "Draft")
     assert reply == {
+        **staff.get(url("scene", draft)).json(),
         "fingerprint": stored.fingerprint,
         "warnings": ["The target changes nothing, so there is nothing to reach."],
     }

@@ -20,7 +20,7 @@ export class Saving {
     this.#edits += 1;
   }
 
-  /** Resolves to `{warnings}` if it was saved, or `{problems}` if not. */
+  /** Resolves to `{warnings, scene}` if it was saved, or `{problems}` if not. */
   async save(document, { publish }) {
     const edits = this.#edits;
     const reply = await this.#post({ document, publish, basedOn: this.fingerprint });

@@ -39,7 +39,10 @@ async function save({ publish = false } = {}) {
   const focused = document.activeElement;
   setBusy(true);
   setText(byId("save-status"), "Saving…");
-  const { problems, warnings } = await saving.save(currentDocument(), { publish });
+  const { problems, warnings, scene } = await saving.save(currentDocument(), { publish });
+  if (scene) {
+    editor.saved(scene);
+  }
   setBusy(false);
   if (buttons.includes(focused)) {
     focused.focus();

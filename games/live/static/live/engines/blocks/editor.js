@@ -50,6 +50,7 @@ class BlockEditor {
       roles: scene.roles,
       spawns: () => this.#spawns(),
     });
+    this.sections = new Sections(this.stages, this.picker, scene);
     this.palette = [...scene.palette];
     this.#offer(this.stages.rowsUpTo(this.stages.last).map((row) => row[3]));
 
@@ -62,6 +63,16 @@ class BlockEditor {
 
   toDocument() {
     return this.stages.toDocument();
+  }
+
+  /** Only the server reads a generator's name, so a new ground is drawn once it has been saved. */
+  saved({ ground, spawns }) {
+    this.sections.spawns = spawns;
+    if (String(ground) !== String(this.stages.ground)) {
+      this.stages.ground = ground;
+      this.view.select(this.view.index);
+      this.#resetView();
+    }
   }
 
   #resetView() {
@@ -140,12 +151,8 @@ class BlockEditor {
     });
   }
 
-  #addForm(form, { document, roles, spawns, ground }) {
-    const sections = new Sections(this.stages, this.picker, {
-      roles,
-      spawns,
-      surface: ground.length,
-    });
+  #addForm(form, { document, roles }) {
+    const { sections } = this;
     const goals = el("div");
     let stageOnShow = null;
     this.view.addEventListener("select", () => {
@@ -167,6 +174,7 @@ class BlockEditor {
         sections.instructions(),
         sections.moreBlocks(chooseMaterial),
       ),
+      sections.ground(),
       sections.buildZone(),
       ...roles.map((role) => sections.player(role)),
       section("Goals for players", {}, goals),

@@ -1,4 +1,4 @@
-// The editor's fields for what is not a block: the build zone, the players and their goals.
+// The editor's fields for what is not a block: the ground, the build zone and the players.
 
 import { el } from "live/dom.js";
 import {
@@ -9,10 +9,18 @@ import {
   row,
   section,
   textArea,
+  textField,
 } from "live/editor/fields.js";
 import { allMaterials, isBlock, materialNamed, nameOf } from "../materials.js";
 
 const MATERIAL_LIST = "material-names";
+const GROUND_LIST = "usual-grounds";
+const USUAL_GROUNDS = {
+  Grass: "CleanroomGenerator:.1|minecraft:grass_block",
+  Sand: "CleanroomGenerator:.1|minecraft:sand",
+  Stone: "CleanroomGenerator:.1|minecraft:stone",
+  "Grass on dirt and bedrock": "CleanroomGenerator:2|minecraft:dirt|1|minecraft:grass_block",
+};
 const USUAL_SIDE = 11;
 const USUAL_HEIGHT = 9;
 const REGION_SIDE = 21;
@@ -20,8 +28,8 @@ const REGION_HEIGHT = 100;
 const USUAL_COUNT = 20;
 
 export class Sections {
-  constructor(stages, picker, { roles, spawns, surface }) {
-    Object.assign(this, { stages, picker, roles, spawns, surface });
+  constructor(stages, picker, { roles, spawns }) {
+    Object.assign(this, { stages, picker, roles, spawns });
   }
 
   materialNames() {
@@ -43,6 +51,23 @@ export class Sections {
 
   moreBlocks(choose) {
     return materialField("Add a block to the palette", { accepts: isBlock, chosen: choose });
+  }
+
+  ground() {
+    const { worldState } = this.stages.document.initialGameState;
+    const options = Object.entries(USUAL_GROUNDS).map(([name, value]) =>
+      el("option", { value }, name),
+    );
+    const help =
+      "Each layer is a thickness and a block, from the bottom up. Empty the box to see examples. " +
+      "The ground is drawn when you save. Blocks and spawn points keep their heights.";
+    return section(
+      "Ground",
+      {},
+      textField("Generator", worldState, "generatorName", { list: GROUND_LIST, required: true }),
+      el("datalist", { id: GROUND_LIST }, options),
+      el("p", { class: "help" }, help),
+    );
   }
 
   buildZone() {
@@ -95,7 +120,7 @@ export class Sections {
   #centred(side, height) {
     const corner = -Math.floor(side / 2);
     return {
-      origin: { x: corner, y: this.surface, z: corner },
+      origin: { x: corner, y: this.stages.ground.length, z: corner },
       size: { x: side, y: height, z: side },
     };
   }
