@@ -1,3 +1,3 @@
-from agents.admin import registration
+from agents.admin import connection, home, registration
 
-__all__ = ["registration"]
+__all__ = ["connection", "home", "registration"]

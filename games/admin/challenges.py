@@ -8,7 +8,7 @@ from django.core.paginator import Paginator
 from django.db.models import Exists, OuterRef
 from django.http import Http404, HttpRequest, HttpResponseBase
 
-from agents.admin.registration import presence_badge
+from agents.admin.connection import presence_badge
 from agents.models import AgentService
 from games import tally
 from games.admin import plots
@@ -167,12 +167,11 @@ def _values(summary: Summary) -> tuple[Any, ...]:
 
 
 def _cells(summary: Summary) -> dict[str, str]:
-    nothing = "\N{EN DASH}"
     games, score, seconds = summary.games, summary.mean_score, summary.median_seconds
     return {
         "games": f"{games:,}",
-        "completed": f"{summary.completed / games:.0%}" if games else nothing,
-        "reached": f"{summary.reached / games:.0%}" if games else nothing,
-        "score": nothing if score is None else f"{score:,.2f}",
-        "length": nothing if seconds is None else clock_time(seconds),
+        "completed": f"{summary.completed / games:.0%}" if games else cells.NOTHING,
+        "reached": f"{summary.reached / games:.0%}" if games else cells.NOTHING,
+        "score": cells.NOTHING if score is None else f"{score:,.2f}",
+        "length": cells.NOTHING if seconds is None else clock_time(seconds),
     }

@@ -6,7 +6,6 @@ from typing import Any
 from django.db.models import Prefetch, QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
-from django.views.decorators.http import require_POST
 
 from games import downloads
 from games.models import Game
@@ -75,7 +74,6 @@ def download_table(request: HttpRequest, challenge: Challenge) -> HttpResponseBa
     return games_csv(request, challenge.games.all(), f"{challenge.name} games")
 
 
-@require_POST
 def prepare(request: Any, challenge: Challenge) -> HttpResponseBase:
     return redirect(page_of(downloads.start_saving(challenge, request.user)))
 
@@ -90,7 +88,7 @@ def download_prepared(request: HttpRequest, challenge: Challenge) -> HttpRespons
 
 routes.add_object_page(Challenge, "download", download)
 routes.add_object_page(Challenge, "games_csv", download_table)
-routes.add_object_page(Challenge, "prepare_download", prepare)
+routes.add_object_button(Challenge, "prepare_download", prepare)
 routes.add_object_page(Challenge, "prepared_download", download_prepared)
 
 

@@ -14,10 +14,10 @@ from games import archives, eventstore, lifecycle, resettling
 from games.admin import data, finding
 from games.binning import clock_time
 from games.models import ENDINGS, Game, Settlement
-from games.studies.admin.exclusions import exclude_games, include_games
+from games.studies.admin import exclusions
 from greenlands.world.events import CompletionType
-from tournaments.console import cells, extensions
-from tournaments.console.actions import apply_to_each, ask_first
+from tournaments.console import cells, columns, extensions
+from tournaments.console.actions import alone, apply_to_each, ask_first, is_too_many
 from tournaments.console.extensions import Link, Panel, Section
 from tournaments.console.pages import page_of
 from tournaments.console.scoped import ReadOnlyTeamAdmin
@@ -32,7 +32,7 @@ _TONES: dict[str, cells.Tone] = {CompletionType.SUCCESS: "good", CompletionType.
 class GameAdmin(ReadOnlyTeamAdmin):
     menu = (Section.RESULTS, 10)
     description = "Every game, from the browser or from Minecraft. Open one to replay it."
-    list_display = ["short_id", "played", "agent_service", "ending", "result", "length", "began"]
+    list_display = ["short_id", "played", "agent_service", "ending", "result", "length", "added"]
     list_filter = [
         "tournament",
         "challenge",
@@ -46,7 +46,9 @@ class GameAdmin(ReadOnlyTeamAdmin):
     list_select_related = ()
     search_fields = ["id"]
     search_help_text = "Id, completion code or chat"
-    actions = ["download_csv", "settle_again", exclude_games, include_games, "delete"]
+    actions = ["download_csv", "settle_again", exclusions.exclude, exclusions.include, "delete"]
+
+    added = columns.ago("added")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Game]:
         return data.listed_games(request)
@@ -76,8 +78,7 @@ class GameAdmin(ReadOnlyTeamAdmin):
         return stream(request, [archive], "application/json", f"{game.pk}.json")
 
     def settle_one(self, request: Any, game: Game) -> HttpResponseBase:
-        games = Game.objects.filter(pk=game.pk)
-        return redirect(page_of(resettling.start(games, game.tournament.team, request.user)))
+        return redirect(page_of(resettling.start(alone(game), game.tournament.team, request.user)))
 
     @admin.action(description="Download as CSV")
     def download_csv(self, request: HttpRequest, games: QuerySet[Game]) -> HttpResponseBase:
@@ -89,17 +90,13 @@ class GameAdmin(ReadOnlyTeamAdmin):
 
     @admin.action(description="Delete")
     def delete(self, request: HttpRequest, games: QuerySet[Game]) -> HttpResponseBase | None:
-        count = games.count()
-        if count > _DELETED_AT_ONCE:
-            self.message_user(
-                request, f"Delete at most {_DELETED_AT_ONCE} games at a time.", "error"
-            )
+        if is_too_many(request, games, _DELETED_AT_ONCE, "Delete"):
             return None
         text = (
             "Their events and archives go too, and their completion codes stop working. "
             "This cannot be undone; excluding a game from the results can."
         )
-        if page := ask_first(request, f"Delete {cells.counted(count, 'game')}?", text, "Delete"):
+        if page := ask_first(request, games, "Delete", text):
             return page
         apply_to_each(request, games, _delete, "Deleted")
         return None
@@ -122,11 +119,7 @@ class GameAdmin(ReadOnlyTeamAdmin):
 
     @admin.display(ordering="duration_seconds")
     def length(self, game: Game) -> str | None:
-        return None if game.duration_seconds is None else clock_time(game.duration_seconds)
-
-    @admin.display(description="added", ordering="created")
-    def began(self, game: Game) -> str | None:
-        return cells.ago(game.created)
+        return _length(game)
 
 
 def ending_badges(game: Game) -> str:
@@ -185,7 +178,7 @@ def details(request: HttpRequest, game: Game) -> Panel:
         "game": game,
         "identifier": cells.copyable(game.pk),
         "tournament": cells.link_to(game.tournament),
-        "length": None if game.duration_seconds is None else clock_time(game.duration_seconds),
+        "length": _length(game),
         "stop_reason": settled.stop_reason if settled else "",
         "malformed": settled.malformed_events if settled else 0,
         "scores": sorted(each for each in (game.scores or {}).items() if each[1] is not None),
@@ -195,6 +188,10 @@ def details(request: HttpRequest, game: Game) -> Panel:
         ],
     }
     return Panel("", "admin/games/game/details.html", context)
+
+
+def _length(game: Game) -> str | None:
+    return None if game.duration_seconds is None else clock_time(game.duration_seconds)
 
 
 def _delete(game: Game) -> None:

@@ -62,9 +62,7 @@ def latest_games(request: HttpRequest) -> Panel | None:
         }
         for game in games
     ]
+    if not rows:
+        return None
     everything = [Link("All games", url_of(Game, "changelist"))]
-    return (
-        Panel("Latest games", "admin/games/latest.html", {"rows": rows}, everything)
-        if rows
-        else None
-    )
+    return Panel("Latest games", "admin/games/latest.html", {"rows": rows}, everything)

@@ -15,7 +15,7 @@ from tasks.models import Task
 from tournaments import owed
 from tournaments.console import cells
 from tournaments.console.fields import choose_the_only
-from tournaments.console.pages import csv_download, page_of, render_page, url_of
+from tournaments.console.pages import csv_download, form_page, page_of, render_page, url_of
 from tournaments.console.reach import reachable, reachable_or_404
 from tournaments.models import Job, Tournament
 
@@ -49,7 +49,7 @@ class ManyFilesField(forms.FileField):
 
 
 class UploadForm(forms.Form):
-    tournament = forms.ModelChoiceField(Tournament.objects.none())
+    tournament = forms.ModelChoiceField(Tournament.objects.none(), empty_label="Choose one")
     files = ManyFilesField(  # type: ignore[assignment]
         # An empty file among many is the preview's to report.
         allow_empty_file=True,
@@ -93,15 +93,8 @@ def upload(request: Any) -> HttpResponseBase:
     form.fields["tournament"].queryset = reachable(request, Tournament.objects.all())
     choose_the_only(form.fields["tournament"])
     if not form.is_valid():
-        return render_page(
-            request,
-            "admin/console/form_page.html",
-            "Upload tasks",
-            under=Task,
-            lead="You see what each file holds, and what is wrong with it, before any is added.",
-            form=form,
-            submit="Preview",
-        )
+        lead = "You see what each file holds, and what is wrong with it, before any is added."
+        return form_page(request, "Upload tasks", form, "Preview", under=Task, lead=lead)
     files = [(file.name, file.read()) for file in form.cleaned_data["files"]]
     tournament, publish = form.cleaned_data["tournament"], form.cleaned_data["publish"]
     job = uploads.start_preview(tournament, request.user, uploads.keep(files), publish, {})

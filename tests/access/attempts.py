@@ -104,11 +104,3 @@ def on_actions(scene):
         yield Attempt(rule, f"{url}#{action}", ("POST",), FORM | chosen)
         everything = {"_selected_action": [uuid.uuid4()], "select_across": "1"}
         yield Attempt(rule, f"{url}#{action}-all", ("POST",), FORM | chosen | everything)
-
-
-def on_autocompletes():
-    for model in admin.site._registry:
-        for each in model._meta.get_fields():
-            if each.is_relation and each.concrete:
-                named = f"app_label={model._meta.app_label}&model_name={model._meta.model_name}"
-                yield f"{reverse('admin:autocomplete')}?{named}&field_name={each.name}"

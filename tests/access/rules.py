@@ -43,7 +43,6 @@ PAGES = {
     "admin:index": STAFF,
     "admin:app_list": STAFF,
     "admin:jsi18n": STAFF,
-    "admin:autocomplete": STAFF,
     "admin:password_change": STAFF,
     "admin:password_change_done": STAFF,
     "admin:codes": STAFF,
@@ -127,9 +126,9 @@ ACTIONS = {
     "tasks_humanchallenge": "end",
     "tasks_agentchallenge": "end",
     "live_joinlink": "download_csv revoke",
-    "games_game": "download_csv settle_again exclude_games include_games delete",
+    "games_game": "download_csv settle_again exclude include delete",
     "games_rejectedevent": "retry",
-    "studies_participant": "exclude_them include_them",
+    "studies_participant": "exclude include",
     "studies_flag": "dismiss exclude_games exclude_participants",
 }
 

@@ -90,8 +90,6 @@ class Scene:
             "^api/": "/api/v2/tournaments",
             "admin/(?P<url>.*)$": "/admin/nothing/",
             "admin:app_list": "/admin/games/",
-            "admin:autocomplete": "/admin/autocomplete/?app_label=live&model_name=joinlink"
-            "&field_name=task",
         }
         self.addresses["admin:tasks_task_choices"] = url_of(
             Task, "choices", tournament=challenge.tournament_id

@@ -40,9 +40,6 @@ def test_each_caller_gets_what_the_rules_say_and_nothing_else(researcher, rf, bl
             judge.api(who, attempt)
         for attempt in pages:
             judge.page(who, attempt)
-    for who in ("outsider", "competitor"):
-        for url in attempts.on_autocompletes():
-            judge.send(who, "GET", attempts.Attempt("admin:autocomplete", url))
 
     assert judge.breaches == [], "\n".join(judge.breaches)
 

@@ -88,7 +88,7 @@ def test_pages_tables_and_downloads_hold_it_as_text(researcher, client):
     responses = {name: staff.get(url) for name, url in (general | particular).items()}
     responses |= {name: client.get(url) for name, url in public.items()}
     for model, action in actions():
-        if action in ("download_csv", "export", "delete", "end", "exclude_games"):
+        if action in ("download_csv", "export", "delete", "end", "exclude", "exclude_games"):
             chosen = {"action": action, "_selected_action": [row.pk for row in model.objects.all()]}
             responses[f"{model.__name__} {action}"] = staff.post(
                 url_of(model, "changelist"), chosen, follow=True

@@ -12,7 +12,7 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 from django.urls import URLPattern
 
 from tournaments import owed
-from tournaments.console import cells, extensions
+from tournaments.console import cells, columns, extensions
 from tournaments.console.actions import apply_to_each
 from tournaments.console.extensions import Alert, Link, Section
 from tournaments.console.pages import csv_download, page_of, render_page, url_of
@@ -33,6 +33,8 @@ class JobAdmin(ReadOnlyTeamAdmin):
     list_select_related = ["requested_by"]
     search_fields = ["title", "kind", "key"]
     actions = ["retry"]
+
+    asked = columns.ago("asked")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Job]:
         jobs = super().get_queryset(request)
@@ -104,10 +106,6 @@ class JobAdmin(ReadOnlyTeamAdmin):
             return None
         done = job.total if job.state == Job.State.DONE else job.done
         return cells.meter(done, job.total, f"{done:,} of {job.total:,}")
-
-    @admin.display(ordering="created")
-    def asked(self, job: Job) -> str | None:
-        return cells.ago(job.created)
 
 
 @extensions.home_warning

@@ -10,10 +10,10 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern
 
 from tournaments import keys, links
-from tournaments.console import cells, extensions
+from tournaments.console import cells, columns, extensions
 from tournaments.console.actions import apply_to_each
 from tournaments.console.extensions import Link, Section
-from tournaments.console.pages import page_of, render_page, url_of
+from tournaments.console.pages import form_page, page_of, render_page, url_of
 from tournaments.console.reach import actor_of, reachable
 from tournaments.console.scoped import ReadOnlyTeamAdmin
 from tournaments.errors import refusal
@@ -47,8 +47,10 @@ class ApiKeyAdmin(ReadOnlyTeamAdmin):
     list_filter = ["scope"]
     list_select_related = ["user", "team"]
     search_fields = ["name", "prefix"]
-    fields = ["name", "begins_with", "scope", "user", "team", "used", "status"]
+    fields = ["name", "begins_with", "scope", "acts_as", "team", "used", "status"]
     actions = ["revoke"]
+
+    acts_as = columns.account("acts as", "user")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[ApiKey]:
         rows = super().get_queryset(request)
@@ -64,10 +66,7 @@ class ApiKeyAdmin(ReadOnlyTeamAdmin):
         form: Any = KeyForm(request.POST or None, instance=key)
         form.fields["team"].queryset = reachable(request, Team.objects.all())
         if not form.is_valid():
-            template = "admin/console/form_page.html"
-            return render_page(
-                request, template, "Make an API key", under=ApiKey, form=form, submit="Make key"
-            )
+            return form_page(request, "Make an API key", form, "Make key", under=ApiKey)
         secret = keys.issue(form.instance)
         self.log_addition(request, form.instance, "Made.")
         # A plugin key may fetch a tournament, but not list them.

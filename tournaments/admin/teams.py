@@ -13,7 +13,7 @@ from django.shortcuts import redirect
 from django.urls import URLPattern
 
 from tournaments import links, teams
-from tournaments.console import cells, extensions
+from tournaments.console import cells, columns, extensions
 from tournaments.console.actions import apply_to_each, note_in_history, show_refusal
 from tournaments.console.counting import PageCounts
 from tournaments.console.extensions import Alert, Link, Panel, Section
@@ -100,12 +100,16 @@ class TeamsAdmin(TeamAdmin):
 
 @admin.register(JoinRequest)
 class JoinRequestAdmin(ReadOnlyTeamAdmin):
+    reached_from = Team
     description = "People who have asked to join one of your teams."
     list_display = ["user", "team", "asked"]
     list_display_links = None
     list_select_related = ["user", "team"]
-    fields = ["user", "team"]
+    fields = ["who", "team"]
     actions = ["approve", "reject"]
+
+    who = columns.account("user", "user")
+    asked = columns.ago("asked")
 
     def pages(self) -> list[URLPattern]:
         return [self.object_button("answer", self.answer)]
@@ -125,10 +129,6 @@ class JoinRequestAdmin(ReadOnlyTeamAdmin):
     @admin.action(description="Reject")
     def reject(self, request: HttpRequest, requests: Any) -> None:
         apply_to_each(request, requests, teams.reject, "Rejected")
-
-    @admin.display(ordering="created")
-    def asked(self, asking: JoinRequest) -> str | None:
-        return cells.ago(asking.created)
 
 
 @extensions.list_links(Team)

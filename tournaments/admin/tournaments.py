@@ -18,7 +18,7 @@ from tasks import removal
 from tasks.models import Task
 from tournaments import roles
 from tournaments.admin.roles import RoleInline
-from tournaments.console import cells, extensions
+from tournaments.console import cells, columns, extensions
 from tournaments.console.counting import PageCounts
 from tournaments.console.extensions import Link, Section, Step
 from tournaments.console.pages import page_of, url_of
@@ -47,6 +47,7 @@ def _starting_roles() -> Iterator[tuple[str, str]]:
 class TournamentForm(forms.ModelForm):
     class Meta:
         widgets = {"instructions": forms.Textarea({"rows": 4})}
+        help_texts = {"state": "A label that the API passes on. It lets nobody in or out."}
 
 
 class NewTournamentForm(TournamentForm):
@@ -72,6 +73,10 @@ class TournamentAdmin(TeamAdmin):
         "task_count": PageCounts(Task.objects.all(), "tournament"),
         "game_count": PageCounts(Game.objects.all(), "tournament"),
     }
+
+    identifier = columns.identifier()
+    task_count = columns.count("tasks", "task_count", Task, "tournament__id__exact")
+    game_count = columns.count("games", "game_count", Game, "tournament__id__exact")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Tournament]:
         return super().get_queryset(request).prefetch_related("roles")
@@ -111,10 +116,6 @@ class TournamentAdmin(TeamAdmin):
     def delete_model(self, request: HttpRequest, obj: Tournament) -> None:
         removal.delete_tournament(obj)
 
-    @admin.display(description="id")
-    def identifier(self, tournament: Tournament) -> str:
-        return cells.copyable(tournament.pk)
-
     @admin.display(description="state", ordering="state")
     def status(self, tournament: Tournament) -> str:
         return cells.badge(tournament.get_state_display(), _TONES.get(tournament.state, ""))
@@ -122,14 +123,6 @@ class TournamentAdmin(TeamAdmin):
     @admin.display(description="roles")
     def role_names(self, tournament: Tournament) -> str:
         return ", ".join(role.name for role in tournament.roles.all())
-
-    @admin.display(description="tasks")
-    def task_count(self, tournament: Any) -> str:
-        return cells.link(f"{tournament.task_count:,}", _list_of(Task, tournament))
-
-    @admin.display(description="games")
-    def game_count(self, tournament: Any) -> str:
-        return cells.link(f"{tournament.game_count:,}", _list_of(Game, tournament))
 
 
 @extensions.object_links(Tournament, 10)

@@ -4,10 +4,12 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
+from tournaments.console import cells
 from tournaments.console.extensions import Section
 from tournaments.console.scoped import SuperuserAdmin
 from tournaments.models import ApiKey, JoinRequest
@@ -20,9 +22,14 @@ admin.site.unregister([Group, User])
 class UserAdmin(SuperuserAdmin, auth_admin.UserAdmin):
     menu = (Section.ACCESS, 90)
     description = "Researchers' accounts. Participants need none."
-    list_display = ["username", "email", "team_names", "is_active", "is_superuser", "last_login"]
+    list_display = ["username", "email", "team_names", "access", "last_login"]
     list_filter = ["is_active", "is_superuser"]
     deletes_along = [ApiKey, JoinRequest]
+    # A password is the only way to sign in, so Django's offer to do without one is left out.
+    add_form = UserCreationForm
+    add_fieldsets = [(None, {"fields": ["username", "password1", "password2"]})]
+    add_form_template = "admin/change_form.html"
+    change_user_password_template = "admin/tournaments/password.html"
     filter_horizontal = ()
     readonly_fields = ["last_login"]
     fieldsets = [
@@ -41,3 +48,9 @@ class UserAdmin(SuperuserAdmin, auth_admin.UserAdmin):
     @admin.display(description="teams")
     def team_names(self, user: User) -> str:
         return ", ".join(team.name for team in user.teams.all())
+
+    @admin.display(ordering="is_superuser")
+    def access(self, user: User) -> str:
+        if not (user.is_active and user.is_staff):
+            return cells.badge("Cannot sign in", "bad")
+        return cells.badge("Superuser", "info") if user.is_superuser else cells.badge("Staff")

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from django.contrib import messages
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.admin.models import CHANGE, LogEntry
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import transaction
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
@@ -35,38 +36,62 @@ def apply_to_each(
         else:
             changed.append(row)
     if changed:
-        options = changed[0]._meta
-        what = counted(len(changed), str(options.verbose_name), str(options.verbose_name_plural))
-        messages.success(request, f"{verb} {what}.")
+        messages.success(request, f"{verb} {_counted(len(changed), type(changed[0]))}.")
         note_in_history(request, [row for row in changed if row.pk is not None], f"{verb}.")
     report_skipped(request, skipped)
     return changed
 
 
+def alone(row: Row) -> QuerySet[Row]:
+    """One row as a selection, for a button that does what an action does."""
+    return type(row)._default_manager.filter(pk=row.pk)
+
+
 def report_skipped(request: HttpRequest, rows_by_reason: Mapping[str, Sequence[object]]) -> None:
     for reason, rows in rows_by_reason.items():
         if rows:
-            context = {
-                "reason": reason,
-                "count": len(rows),
-                "shown": rows[:_NAMES_SHOWN],
-                "more": max(0, len(rows) - _NAMES_SHOWN),
-            }
+            context = {"reason": reason, **_named(rows, len(rows))}
             messages.warning(request, render_to_string("admin/console/skipped.html", context))
 
 
-def ask_first(request: HttpRequest, question: str, text: str, verb: str) -> HttpResponse | None:
-    """For an action that cannot be undone: a page that asks, or None once it is answered."""
-    if "confirmed" in request.POST:
+def is_too_many(request: HttpRequest, rows: QuerySet[Any], most: int, verb: str) -> bool:
+    """Say so if there are more rows than one request can `verb`."""
+    if rows.count() <= most:
+        return False
+    messages.error(request, f"{verb} at most {_counted(most, rows.model)} at a time.")
+    return True
+
+
+def ask_first(
+    request: HttpRequest,
+    rows: QuerySet[Any],
+    verb: str,
+    text: str,
+    *,
+    form: BaseForm | None = None,
+    back: str = "",
+) -> HttpResponse | None:
+    """A page that names the rows and asks, or None once it is answered and its `form` is valid."""
+    if form.is_valid() if form else "confirmed" in request.POST:
         return None
-    repeated = [
+    selection = [
         (name, value)
-        for name, values in request.POST.lists()
-        for value in values
-        if name != "csrfmiddlewaretoken"
+        for name in ("action", "select_across", ACTION_CHECKBOX_NAME)
+        for value in request.POST.getlist(name)
     ]
-    template = "admin/console/ask_first.html"
-    return render_page(request, template, question, text=text, verb=verb, repeated=repeated)
+    count = rows.count()
+    return render_page(
+        request,
+        "admin/console/ask_first.html",
+        f"{verb} {_counted(count, rows.model)}?",
+        under=rows.model,
+        text=text,
+        verb=verb,
+        form=form,
+        selection=selection,
+        back=back or request.get_full_path(),
+        **_named(rows, count),
+    )
 
 
 def note_in_history(request: Any, rows: Sequence[Model], what: str) -> None:
@@ -79,3 +104,11 @@ def show_refusal(form: BaseForm, refusal: ValidationError) -> None:
     by_field = refusal.update_error_dict({})
     for name, errors in by_field.items():
         form.add_error(name if name in form.fields else NON_FIELD_ERRORS, ValidationError(errors))
+
+
+def _counted(number: int, model: type[Model]) -> str:
+    return counted(number, str(model._meta.verbose_name), str(model._meta.verbose_name_plural))
+
+
+def _named(rows: Sequence[object] | QuerySet[Any], count: int) -> dict[str, Any]:
+    return {"count": count, "shown": rows[:_NAMES_SHOWN], "more": max(0, count - _NAMES_SHOWN)}

@@ -1,16 +1,20 @@
 """Small pieces of HTML for list columns and read-only fields. Text given to them stays text."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.db.models import Model
+from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.timesince import timesince
 
 from tournaments.console.pages import page_of
 
 Tone = Literal["", "good", "warn", "bad", "info"]
+
+NOTHING = "\N{EN DASH}"
 
 
 def badge(text: object, tone: Tone = "") -> SafeString:
@@ -28,12 +32,10 @@ def link_to(row: Model | None) -> SafeString | None:
 def ago(moment: datetime | None) -> SafeString | None:
     if moment is None:
         return None
-    return format_html(
-        '<time datetime="{}" title="{}">{}</time>',
-        moment.isoformat(),
-        f"{moment:%Y-%m-%d %H:%M:%S} UTC",
-        _largest_unit(str(naturaltime(moment))),
-    )
+    is_recent = timezone.now() - moment < timedelta(days=1)
+    words = naturaltime(moment) if is_recent else f"{timesince(moment, depth=1)} ago"
+    exact = f"{moment:%Y-%m-%d %H:%M:%S} UTC"
+    return format_html('<time datetime="{}" title="{}">{}</time>', moment.isoformat(), exact, words)
 
 
 def copyable(text: object) -> SafeString:
@@ -57,9 +59,3 @@ def meter(done: float, total: float, text: str) -> SafeString:
 def counted(number: int, singular: str, plural: str = "") -> str:
     """As in "1 task" and "6,000 tasks"."""
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
-
-
-def _largest_unit(phrase: str) -> str:
-    first, comma, _ = phrase.partition(",")
-    direction = " ago" if phrase.endswith("ago") else " from now"
-    return first + direction if comma else phrase

@@ -13,7 +13,7 @@ from greenlands.world.codes import parse_guid
 class NameOrIdField(forms.ModelChoiceField):
     """For rows too many to list, or that should not be listed."""
 
-    widget = forms.TextInput
+    widget = forms.TextInput({"class": "vTextField"})
 
     def prepare_value(self, value: Any) -> Any:
         """A stored choice is shown by its name, if that is enough to find it again."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import Model
+from django.forms import BaseForm
 from django.http import HttpRequest, StreamingHttpResponse
 from django.template.response import TemplateResponse
 from django.urls import reverse
@@ -28,6 +29,14 @@ def render_page(
     """`under` is the object, or the model, whose page this one is reached from."""
     page = {"title": title, "trail": trail_to(under)}
     return TemplateResponse(request, template, admin.site.each_context(request) | page | context)
+
+
+def form_page(
+    request: HttpRequest, title: str, form: BaseForm, submit: str, **page: Any
+) -> TemplateResponse:
+    """A page that is one form. `submit` is its button's label."""
+    template = "admin/console/form_page.html"
+    return render_page(request, template, title, form=form, submit=submit, **page)
 
 
 def csv_download(

@@ -3,12 +3,18 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
+from django.core.exceptions import ValidationError
 from django.db.models import Model
-from django.http import HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
 from django.urls import URLPattern, path
+from django.views.decorators.http import require_POST
+
+from tournaments.console.pages import page_of
 
 View = Callable[..., HttpResponseBase]
+Change = Callable[[Any, Any], HttpResponseBase | None]
 
 _pages: list[tuple[str, View, str]] = []
 _object_pages: list[tuple[type[Model], str, View]] = []
@@ -22,6 +28,37 @@ def add_page(route: str, view: View, name: str) -> None:
 def add_object_page(model: type[Model], name: str, view: View) -> None:
     """`view(request, object)` at `page_of(object, name)`, for a model and its proxies."""
     _object_pages.append((model, name, view))
+
+
+def add_object_button(model: type[Model], name: str, change: Change) -> None:
+    """Like `add_object_page`, for a `Link(post=True)`. See `button`."""
+    add_object_page(model, name, button(change))
+
+
+def button(change: Change) -> View:
+    """`change` gives a response, or None to go back to the object's page, where a refusal shows."""
+
+    @require_POST
+    def press(request: HttpRequest, row: Model) -> Any:
+        back = page_of(row)
+        return showing_refusals(change, back)(request, row) or redirect(back)
+
+    return press
+
+
+def showing_refusals(view: Callable[..., Any], back: str) -> Callable[..., Any]:
+    """The view, but a POST that is refused goes to `back` and says why."""
+
+    def attempt(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return view(request, *args, **kwargs)
+        except ValidationError as refusal:
+            if request.method != "POST":
+                raise
+            messages.error(request, " ".join(refusal.messages))
+            return redirect(back)
+
+    return attempt
 
 
 def added_pages(site: admin.AdminSite) -> list[URLPattern]:

@@ -1,17 +1,23 @@
 """The admin site: its menu and its home page."""
 
 from dataclasses import dataclass
+from functools import wraps
 from typing import Any
 
 from django.contrib import admin
-from django.http import HttpRequest
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
-from django.urls import URLPattern, URLResolver, reverse
-from django.utils.text import capfirst
+from django.urls import URLPattern, URLResolver
 
-from tournaments.console import extensions, routes
+from tournaments.console import cells, extensions, routes
 from tournaments.console.extensions import Section
+from tournaments.console.pages import render_page, trail_to
+
+# "View on site" would redirect any staff user to any object's address, join links included.
+# No form uses autocomplete, whose view fails on a relation that is not a column.
+_LEFT_OUT = ("view_on_site", "autocomplete")
 
 
 @dataclass(frozen=True)
@@ -25,7 +31,7 @@ class Console(admin.AdminSite):
     site_header = "Greenlands"
     site_title = "Greenlands"
     site_url = None
-    empty_value_display = "\N{EN DASH}"
+    empty_value_display = cells.NOTHING
 
     def __init__(self, name: str = "admin") -> None:
         super().__init__(name)
@@ -33,9 +39,24 @@ class Console(admin.AdminSite):
         self.disable_action("delete_selected")
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
-        # "View on site" would redirect any staff user to any object's address, join links included.
-        stock = [url for url in super().get_urls() if getattr(url, "name", "") != "view_on_site"]
+        stock = [url for url in super().get_urls() if getattr(url, "name", "") not in _LEFT_OUT]
         return [*routes.added_pages(self), *stock]
+
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        """Staff who reach a dead end keep the menu, and are told what is missing."""
+
+        @wraps(view)
+        def explaining(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+            try:
+                return view(request, *args, **kwargs)
+            except Http404 as error:
+                text = str(error) or "Check that the whole address was copied."
+                return _dead_end(request, 404, "There is no such page", text)
+            except PermissionDenied:
+                text = "Your account may not do this, or it can no longer be done."
+                return _dead_end(request, 403, "This is not open to you", text)
+
+        return super().admin_view(explaining, cacheable)
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         return super().each_context(request) | {"menu": self._menu(request)}
@@ -65,9 +86,8 @@ class Console(admin.AdminSite):
         for model, model_admin in self._registry.items():
             place = getattr(model_admin, "menu", None)
             if place is not None and model_admin.has_view_permission(request):
-                options = model._meta
-                url = reverse(f"admin:{options.app_label}_{options.model_name}_changelist")
-                placed.append((place, str(capfirst(options.verbose_name_plural)), url))
+                (listing,) = trail_to(model)
+                placed.append((place, listing.label, listing.url))
 
         matching = [url for _, _, url in placed if request.path.startswith(url)]
         current = max(matching, key=len, default=None)
@@ -75,3 +95,9 @@ class Console(admin.AdminSite):
         for (section, _), label, url in sorted(placed):
             sections[section].append(MenuEntry(label, url, url == current))
         return {section: entries for section, entries in sections.items() if entries}
+
+
+def _dead_end(request: HttpRequest, status: int, title: str, text: str) -> TemplateResponse:
+    page = render_page(request, "admin/console/page.html", title, lead=text)
+    page.status_code = status
+    return page

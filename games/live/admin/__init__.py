@@ -1,3 +1,3 @@
-from games.live.admin import doom, links, lobby, viewing
+from games.live.admin import doom, join_codes, links, lobby, viewing
 
-__all__ = ["doom", "links", "lobby", "viewing"]
+__all__ = ["doom", "join_codes", "links", "lobby", "viewing"]

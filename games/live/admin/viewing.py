@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import redirect
+from django.http import HttpRequest
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 from games import lifecycle
 from games.live import stopping
@@ -17,11 +15,12 @@ from tournaments.console import extensions, routes
 from tournaments.console.actions import note_in_history
 from tournaments.console.extensions import Link, Panel
 from tournaments.console.pages import page_of
+from tournaments.errors import refusal
 
 
 @extensions.object_links(Task, 10)
 def editor_link(request: HttpRequest, task: Task) -> Iterator[Link]:
-    if not task.is_published and presenters.can_edit(task):
+    if presenters.can_edit(task):
         yield Link("Open the editor", reverse("viewer:editor", args=[task.pk]), primary=True)
 
 
@@ -49,18 +48,15 @@ def replay(request: HttpRequest, game: Game) -> Panel | None:
     return Panel("", "live/viewer/replay.html", {"game": game}) if game.event_count else None
 
 
-@require_POST
-def stop(request: HttpRequest, game: Game) -> HttpResponseBase:
+def stop(request: HttpRequest, game: Game) -> None:
     if game.is_finished:
-        messages.warning(request, "The game had already ended.")
-        return redirect(page_of(game))
+        raise refusal("status", "The game had already ended.")
     if stopping.request_stop(game):
         messages.success(request, "The game is being stopped.")
     else:
         lifecycle.close(game)
         messages.success(request, "The game is closed.")
     note_in_history(request, [game], "Stopped.")
-    return redirect(page_of(game))
 
 
-routes.add_object_page(Game, "stop", stop)
+routes.add_object_button(Game, "stop", stop)

@@ -77,11 +77,12 @@ def first_frame_scene(task: DoomTask) -> dict[str, Any]:
 def _facts(task: DoomTask) -> list[tuple[str, str]]:
     settings = task.read_settings()
     width, height = names.RESOLUTIONS[settings.resolution]
+    first, last = task.seeds[0], task.seeds[-1]
     limit = settings.time_limit_tics
     return [
         ("Scenario", f"{task.scenario or 'Uploaded WAD'}, {settings.map}, skill {settings.skill}"),
         ("Mode", f"{settings.mode}, {settings.tic_rate} tics a second"),
-        ("Seeds", f"{task.seeds[0]} to {task.seeds[-1]}"),
+        ("Seeds", f"{first} to {last}" if first < last else str(first)),
         ("Episode", f"{limit:,} tics" if limit else "No time limit"),
         ("Screen", f"{width} \N{MULTIPLICATION SIGN} {height}, {settings.screen_format}"),
         ("Success", _in_words(task.success)),

@@ -5,18 +5,17 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_POST
 
 from games.models import Game
 from games.studies import exclusions
 from games.studies.models import Exclusion, Participant
-from tournaments.console import cells, extensions, routes
+from tournaments.console import cells, columns, extensions, routes
+from tournaments.console.actions import alone, ask_first, report_skipped
 from tournaments.console.extensions import Link, Panel
-from tournaments.console.pages import page_of, render_page
+from tournaments.console.pages import page_of
 from tournaments.console.scoped import ReadOnlyTeamAdmin
 
 _EXCLUDE: dict[Any, Callable[..., int]] = {
@@ -33,62 +32,56 @@ class ReasonForm(forms.Form):
     reason = forms.CharField(max_length=exclusions.MAX_REASON_LENGTH)
 
 
-def ask_and_exclude(request: Any, rows: QuerySet[Any]) -> HttpResponse | None:
+def ask_and_exclude(request: Any, rows: QuerySet[Any], back: str = "") -> HttpResponse | None:
     """The page that asks for the reason, or None once that has been given and acted on."""
-    noun = rows.model._meta.verbose_name
     form = ReasonForm(request.POST if "reason" in request.POST else None)
-    if form.is_valid():
-        count = _EXCLUDE[rows.model](rows, form.cleaned_data["reason"], request.user)
-        messages.success(request, f"Excluded {cells.counted(count, noun)}.")
-        return None
-    selection = [
-        (name, value)
-        for name in ("action", "select_across", ACTION_CHECKBOX_NAME)
-        for value in request.POST.getlist(name)
-    ]
-    return render_page(
-        request,
-        "admin/studies/exclude.html",
-        f"Exclude {cells.counted(rows.count(), noun)}",
-        under=rows.model,
-        lead="Counts, rankings and later releases change at once. Pay does not. You can undo it.",
-        form=form,
-        selection=selection,
-        submit="Exclude",
-    )
+    text = "Counts, rankings and later releases change at once. Pay does not. You can undo it."
+    if page := ask_first(request, rows, "Exclude", text, form=form, back=back):
+        return page
+    already = list(_plain(rows).filter(_has_an_exclusion(rows)))
+    if count := _EXCLUDE[rows.model](rows, form.cleaned_data["reason"], request.user):
+        messages.success(
+            request, f"Excluded {cells.counted(count, rows.model._meta.verbose_name)}."
+        )
+    report_skipped(request, {"It was already excluded.": already})
+    return None
 
 
 def take_back(request: HttpRequest, rows: QuerySet[Any]) -> None:
-    lifted = _INCLUDE[rows.model](rows)
-    messages.success(request, f"Lifted {cells.counted(lifted, 'exclusion')}.")
-    if still_out := rows.model.objects.filter(pk__in=rows.values("pk"), excluded=True).count():
-        games = cells.counted(still_out, "game")
-        messages.warning(request, f"Still left out because a player is excluded: {games}.")
+    # A list that is filtered by exclusion would be another once they are lifted.
+    were_out = _plain(rows).filter(excluded=True).values_list("pk", flat=True)
+    chosen = rows.model.objects.filter(pk__in=list(were_out))
+    never_out = list(_plain(rows).filter(excluded=False))
+    if lifted := _INCLUDE[rows.model](chosen):
+        messages.success(request, f"Lifted {cells.counted(lifted, 'exclusion')}.")
+    skipped = {
+        "It was not excluded.": never_out,
+        "It stays out while one of its players is excluded.": list(chosen.filter(excluded=True)),
+    }
+    report_skipped(request, skipped)
 
 
 @admin.action(description="Exclude from the results")
-def exclude_games(model_admin: Any, request: HttpRequest, rows: QuerySet[Any]) -> Any:
+def exclude(model_admin: Any, request: HttpRequest, rows: QuerySet[Any]) -> Any:
     return ask_and_exclude(request, rows)
 
 
 @admin.action(description="Take back into the results")
-def include_games(model_admin: Any, request: HttpRequest, rows: QuerySet[Any]) -> None:
+def include(model_admin: Any, request: HttpRequest, rows: QuerySet[Any]) -> None:
     take_back(request, rows)
 
 
 def exclude_one(request: HttpRequest, row: Game | Participant) -> HttpResponse:
-    return ask_and_exclude(request, _alone(row)) or redirect(page_of(row))
+    return ask_and_exclude(request, alone(row), page_of(row)) or redirect(page_of(row))
 
 
-@require_POST
-def include_one(request: HttpRequest, row: Game | Participant) -> HttpResponse:
-    take_back(request, _alone(row))
-    return redirect(page_of(row))
+def include_one(request: HttpRequest, row: Game | Participant) -> None:
+    take_back(request, alone(row))
 
 
 for model in (Game, Participant):
     routes.add_object_page(model, "exclude", exclude_one)
-    routes.add_object_page(model, "include", include_one)
+    routes.add_object_button(model, "include", include_one)
 
 
 @extensions.object_links(Game, 80)
@@ -115,15 +108,25 @@ def exclusion_panel(request: HttpRequest, row: Game | Participant) -> Panel | No
 
 @admin.register(Exclusion)
 class ExclusionAdmin(ReadOnlyTeamAdmin):
+    reached_from = Participant
     description = "Every exclusion that was made, with its reason, whether or not it still holds."
     list_display = ["reason", "excluded", "made_by", "created", "lifted"]
     list_select_related = ["participant", "game", "made_by"]
-    fields = ["excluded", "reason", "made_by", "created", "lifted"]
+    fields = ["excluded", "reason", "maker", "created", "lifted"]
+
+    maker = columns.account("made by", "made_by")
 
     @admin.display()
     def excluded(self, exclusion: Exclusion) -> str | None:
         return cells.link_to(exclusion.participant or exclusion.game)
 
 
-def _alone(row: Game | Participant) -> QuerySet[Any]:
-    return type(row).objects.filter(pk=row.pk)
+def _plain(rows: QuerySet[Any]) -> QuerySet[Any]:
+    """The same rows, light enough to hold all of them for a report that names a few."""
+    plain: QuerySet[Any] = rows.model.objects.filter(pk__in=rows.values("pk")).only("pk")
+    return plain
+
+
+def _has_an_exclusion(rows: QuerySet[Any]) -> Exists:
+    own = Exclusion.objects.filter(**{rows.model._meta.model_name: OuterRef("pk")})
+    return Exists(own.filter(lifted=None))

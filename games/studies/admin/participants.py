@@ -11,10 +11,10 @@ from django.shortcuts import redirect
 from django.urls import URLPattern
 
 from games.studies import ledger, withdrawal
-from games.studies.admin.exclusions import ask_and_exclude, take_back
+from games.studies.admin import exclusions
 from games.studies.admin.filters import RehearsalFilter
 from games.studies.models import Exclusion, Flag, Participant
-from tournaments.console import cells, extensions
+from tournaments.console import cells, columns, extensions
 from tournaments.console.actions import note_in_history
 from tournaments.console.extensions import Link, Panel, Section
 from tournaments.console.pages import page_of, render_page, url_of
@@ -24,13 +24,16 @@ from tournaments.console.scoped import ReadOnlyTeamAdmin
 @admin.register(Participant)
 class ParticipantAdmin(ReadOnlyTeamAdmin):
     menu = (Section.RESULTS, 30)
-    description = "Search by pseudonym, or by the recruiter's id."
+    description = "Everyone who has opened a study's link, under a pseudonym."
     list_display = ["pseudonym", "study", "status", "earned", "open_flags", "arrived"]
     list_filter = ["study", RehearsalFilter, "step", "outcome", "excluded"]
     list_select_related = ["study"]
     search_fields = ["pseudonym", "=identity__recruiter_id", "=identity__submission_id"]
-    actions = ["exclude_them", "include_them"]
+    search_help_text = "Pseudonym or recruiter's id"
+    actions = [exclusions.exclude, exclusions.include]
     fields = ["study", "recruiter_id", "status", "code", "consented", "created", "finished"]
+
+    arrived = columns.ago("arrived")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Participant]:
         people = super().get_queryset(request).prefetch_related("ledger").order_by("-created")
@@ -61,14 +64,6 @@ class ParticipantAdmin(ReadOnlyTeamAdmin):
             back=page_of(participant),
         )
 
-    @admin.action(description="Exclude from the results")
-    def exclude_them(self, request: HttpRequest, people: QuerySet[Participant]) -> Any:
-        return ask_and_exclude(request, people)
-
-    @admin.action(description="Take back into the results")
-    def include_them(self, request: HttpRequest, people: QuerySet[Participant]) -> None:
-        take_back(request, people)
-
     @admin.display(ordering="step")
     def status(self, participant: Participant) -> str:
         if participant.withdrawn:
@@ -88,19 +83,15 @@ class ParticipantAdmin(ReadOnlyTeamAdmin):
     def open_flags(self, participant: Any) -> str | None:
         return cells.badge(participant.open_flags, "warn") if participant.open_flags else None
 
-    @admin.display(ordering="created")
-    def arrived(self, participant: Participant) -> str | None:
-        return cells.ago(participant.created)
-
     @admin.display(description="recruiter's id")
     def recruiter_id(self, participant: Participant) -> str:
         identity = getattr(participant, "identity", None)
         return identity.recruiter_id if identity else "Erased"
 
     @admin.display()
-    def consented(self, participant: Participant) -> str | None:
+    def consented(self, participant: Participant) -> str:
         given = participant.consents.select_related("form")
-        return "; ".join(f"{each.form}, {each.given:%Y-%m-%d %H:%M} UTC" for each in given) or None
+        return "; ".join(f"{each.form}, {each.given:%Y-%m-%d %H:%M} UTC" for each in given) or "No"
 
 
 @extensions.list_links(Participant)

@@ -5,17 +5,15 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import URLPattern
-from django.views.decorators.http import require_POST
 
 from games.studies import bonusfiles, ledger, sheets
 from games.studies.admin.filters import RehearsalFilter, StudyFilter
 from games.studies.models import BonusFile, LedgerEntry, Study
-from tournaments.console import cells, extensions, routes
-from tournaments.console.actions import note_in_history
+from tournaments.console import cells, columns, extensions, routes
+from tournaments.console.actions import alone, note_in_history
 from tournaments.console.extensions import Link, Panel
 from tournaments.console.pages import page_of, url_of
 from tournaments.console.scoped import ReadOnlyTeamAdmin
@@ -24,32 +22,35 @@ from tournaments.streaming import stream
 
 @admin.register(LedgerEntry)
 class LedgerAdmin(ReadOnlyTeamAdmin):
+    reached_from = Study
     description = "Everything that participants have earned."
     list_display = ["kind", "money", "note", "who", "filed", "created"]
     list_filter = [StudyFilter, RehearsalFilter, "kind"]
     list_select_related = ["participant__study", "bonus_file"]
     fields = ["kind", "money", "note", "who", "filed", "created"]
 
+    who = columns.related("participant", "participant")
+
     @admin.display(description="amount", ordering="amount")
     def money(self, entry: LedgerEntry) -> str:
         return entry.participant.study.money(entry.amount)
 
-    @admin.display(description="participant")
-    def who(self, entry: LedgerEntry) -> str | None:
-        return cells.link_to(entry.participant)
-
     @admin.display(description="bonus file")
-    def filed(self, entry: LedgerEntry) -> str | None:
-        bonus_file = entry.bonus_file
-        return cells.link(f"File {bonus_file.number}", page_of(bonus_file)) if bonus_file else None
+    def filed(self, entry: LedgerEntry) -> str:
+        if entry.bonus_file is None:
+            return cells.NOTHING
+        return cells.link(f"File {entry.bonus_file.number}", page_of(entry.bonus_file))
 
 
 @admin.register(BonusFile)
 class BonusFileAdmin(ReadOnlyTeamAdmin):
+    reached_from = Study
     description = "Pay each file once. No money is in two of them."
     list_display = ["__str__", "created", "paid"]
     list_select_related = ["study"]
-    fields = ["study", "holds", "made_by", "created", "paid"]
+    fields = ["study", "holds", "maker", "created", "paid"]
+
+    maker = columns.account("made by", "made_by")
 
     def pages(self) -> list[URLPattern]:
         return [
@@ -67,11 +68,11 @@ class BonusFileAdmin(ReadOnlyTeamAdmin):
         return stream(request, [text.encode()], "text/csv", f"bonuses-{bonus_file.number}.csv")
 
     def mark_paid(self, request: HttpRequest, bonus_file: BonusFile) -> None:
-        bonusfiles.mark_paid(_alone(bonus_file))
+        bonusfiles.mark_paid(alone(bonus_file))
         note_in_history(request, [bonus_file], "Marked as paid.")
 
     def mark_unpaid(self, request: HttpRequest, bonus_file: BonusFile) -> None:
-        bonusfiles.mark_unpaid(_alone(bonus_file))
+        bonusfiles.mark_unpaid(alone(bonus_file))
         note_in_history(request, [bonus_file], "Marked as not paid.")
 
     @admin.display()
@@ -91,13 +92,8 @@ def bonus_file_links(request: HttpRequest, bonus_file: BonusFile) -> Iterator[Li
         yield Link("Mark as not paid", page_of(bonus_file, "unpaid"), post=True, confirm=warning)
 
 
-@require_POST
 def make_bonus_file(request: Any, study: Study) -> HttpResponseBase:
-    try:
-        bonus_file = bonusfiles.make(study, request.user)
-    except ValidationError as refusal:
-        messages.warning(request, " ".join(refusal.messages))
-        return redirect(page_of(study))
+    bonus_file = bonusfiles.make(study, request.user)
     messages.success(request, "Download the file, pay it at the recruiter, and mark it as paid.")
     return redirect(page_of(bonus_file))
 
@@ -106,7 +102,7 @@ def pay_csv(request: HttpRequest, study: Study) -> HttpResponseBase:
     return stream(request, sheets.pay(study), "text/csv", "pay.csv")
 
 
-routes.add_object_page(Study, "bonus_file", make_bonus_file)
+routes.add_object_button(Study, "bonus_file", make_bonus_file)
 routes.add_object_page(Study, "pay", pay_csv)
 
 
@@ -131,9 +127,7 @@ def pay_panel(request: HttpRequest, study: Study) -> Panel:
         Link("Download pay sheet", page_of(study, "pay")),
     ]
     if unfiled:
-        buttons.append(Link("Make a bonus file", page_of(study, "bonus_file"), True, post=True))
+        buttons.append(
+            Link("Make a bonus file", page_of(study, "bonus_file"), primary=True, post=True)
+        )
     return Panel("Pay", "admin/studies/pay.html", context, buttons)
-
-
-def _alone(bonus_file: BonusFile) -> QuerySet[BonusFile]:
-    return BonusFile.objects.filter(pk=bonus_file.pk)

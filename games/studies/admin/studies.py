@@ -19,7 +19,6 @@ from tournaments.console import cells, extensions
 from tournaments.console.extensions import Link, Panel, Section
 from tournaments.console.fields import NameOrIdField
 from tournaments.console.pages import page_of, url_of
-from tournaments.console.reach import reachable
 from tournaments.console.scoped import TeamAdmin, TeamStackedInline
 from tournaments.streaming import stream
 
@@ -112,12 +111,6 @@ class StudyAdmin(TeamAdmin):
         study.save()
         consent.publish(study, form.cleaned_data["consent_text"])
 
-    def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> Any:
-        response = super().response_add(request, obj, post_url_continue)
-        if response.has_header("Location"):
-            response["Location"] = page_of(obj)
-        return response
-
     def pages(self) -> list[URLPattern]:
         return [self.object_page("answers", self.answers_csv)]
 
@@ -141,6 +134,7 @@ class StudyAdmin(TeamAdmin):
 @extensions.object_links(Study)
 def study_links(request: HttpRequest, study: Study) -> Iterator[Link]:
     yield Link("Participants", url_of(Participant, "changelist", study__id__exact=study.pk))
+    yield Link("Challenge", page_of(study.challenge))
     if study.compares:
         yield Link("Votes", url_of(Vote, "changelist", study=study.pk))
     yield Link("Download answers", page_of(study, "answers"))
@@ -186,8 +180,6 @@ def consent_panel(request: HttpRequest, study: Study) -> Panel:
 
 @extensions.object_links(Challenge, 70)
 def challenge_links(request: HttpRequest, challenge: Challenge) -> Iterator[Link]:
-    if not reachable(request, Challenge.objects.filter(pk=challenge.pk)).exists():
-        return
     if challenge.studies.exists():
         yield Link("Studies", url_of(Study, "changelist", challenge__id__exact=challenge.pk))
     elif challenge.is_active:

@@ -1,3 +1,5 @@
+"""The votes of blind comparisons."""
+
 from typing import Any
 
 from django.contrib import admin
@@ -6,20 +8,23 @@ from django.http import HttpRequest
 from django.utils.text import Truncator
 
 from games.studies.admin.filters import RehearsalFilter, StudyFilter
-from games.studies.models import Vote
-from tournaments.console import cells
+from games.studies.models import Study, Vote
+from tournaments.console import cells, columns
 from tournaments.console.pages import page_of
 from tournaments.console.scoped import ReadOnlyTeamAdmin
 
 
 @admin.register(Vote)
 class VoteAdmin(ReadOnlyTeamAdmin):
+    reached_from = Study
     description = "What raters made of two agents whose names they did not know."
     list_display = ["verdict", "first", "second", "why", "who", "counts"]
     list_filter = [StudyFilter, RehearsalFilter, "winner"]
     list_select_related = ["participant", "first_game", "second_game"]
     search_fields = ["reason"]
     fields = ["verdict", "first", "second", "reason", "who", "counts", "created"]
+
+    who = columns.related("rater", "participant")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Vote]:
         return super().get_queryset(request).named()  # type: ignore[attr-defined]
@@ -40,10 +45,6 @@ class VoteAdmin(ReadOnlyTeamAdmin):
     @admin.display()
     def why(self, vote: Vote) -> str:
         return Truncator(vote.reason).chars(80)
-
-    @admin.display(description="rater")
-    def who(self, vote: Vote) -> str | None:
-        return cells.link_to(vote.participant)
 
     @admin.display(description="status")
     def counts(self, vote: Any) -> str:

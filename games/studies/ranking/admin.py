@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 from games.studies.models import Vote
 from games.studies.ranking import leaderboard
@@ -13,9 +12,7 @@ from tasks.models import AgentChallenge
 from tournaments import links
 from tournaments.console import extensions, routes
 from tournaments.console.extensions import Link
-from tournaments.console.pages import page_of, render_page
-from tournaments.streaming import stream
-from tournaments.tables import csv_chunks
+from tournaments.console.pages import csv_download, page_of, render_page
 
 
 @extensions.object_links(AgentChallenge)
@@ -40,10 +37,9 @@ def show(request: HttpRequest, challenge: AgentChallenge) -> HttpResponseBase:
 
 def download(request: HttpRequest, challenge: AgentChallenge) -> HttpResponseBase:
     board = leaderboard.board(challenge, rehearsal="rehearsal" in request.GET)
-    return stream(request, csv_chunks(*board.table()), "text/csv", "leaderboard.csv")
+    return csv_download(request, "leaderboard", *board.table())
 
 
-@require_POST
 def set_visibility(request: HttpRequest, challenge: AgentChallenge) -> HttpResponseBase:
     leaderboard.set_public(challenge, request.GET.get("public") == "yes")
     return redirect(page_of(challenge, "leaderboard"))
@@ -70,4 +66,4 @@ def _buttons(challenge: AgentChallenge, *, rehearsal: bool, is_public: bool) -> 
 
 routes.add_object_page(AgentChallenge, "leaderboard", show)
 routes.add_object_page(AgentChallenge, "leaderboard_csv", download)
-routes.add_object_page(AgentChallenge, "leaderboard_visibility", set_visibility)
+routes.add_object_button(AgentChallenge, "leaderboard_visibility", set_visibility)

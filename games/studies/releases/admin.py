@@ -8,15 +8,14 @@ from django.contrib import admin
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import URLPattern
-from django.utils.text import slugify
 
 from games.studies.models import Release
 from games.studies.releases import making
 from tasks.models import Challenge
 from tournaments import blobs
-from tournaments.console import cells, extensions, routes
+from tournaments.console import cells, columns, extensions, routes
 from tournaments.console.extensions import Link, Section
-from tournaments.console.pages import page_of, render_page, url_of
+from tournaments.console.pages import file_name, form_page, page_of, url_of
 from tournaments.console.reach import actor_of
 from tournaments.console.scoped import ReadOnlyTeamAdmin
 from tournaments.models import Job
@@ -37,8 +36,10 @@ class ReleaseAdmin(ReadOnlyTeamAdmin):
     description = "Datasets that are fit to publish. Make one from a challenge's page."
     list_display = ["__str__", "holds", "requested_by", "where"]
     list_select_related = ["challenge", "requested_by"]
-    fields = ["challenge", "created", "requested_by", "holds", "where", "manifest_sha256"]
-    readonly_fields = ["created", "holds", "where"]
+    fields = ["of", "created", "asker", "holds", "where", "manifest_sha256"]
+
+    of = columns.related("challenge", "challenge")
+    asker = columns.account("requested by", "requested_by")
 
     def pages(self) -> list[URLPattern]:
         return [self.object_page("download", self.download)]
@@ -47,7 +48,7 @@ class ReleaseAdmin(ReadOnlyTeamAdmin):
         if not release.blob_name or not blobs.exists(blobs.CHALLENGEDATA, release.blob_name):
             raise Http404("This release is not kept on the server.")
         chunks = blobs.read_chunks(blobs.CHALLENGEDATA, release.blob_name)
-        name = f"{slugify(release.challenge.name) or 'release'}-{release.created:%Y-%m-%d}.zip"
+        name = file_name(f"{release.challenge} {release.created:%Y-%m-%d}", "zip")
         return stream(request, chunks, "application/zip", name)
 
     @admin.display()
@@ -77,16 +78,13 @@ def ask(request: HttpRequest, challenge: Any) -> HttpResponseBase:
     if form.is_valid():
         job = making.start(challenge, actor_of(request).user, form.cleaned_data["licence"])
         return redirect(page_of(job))
-    return render_page(
-        request,
-        "admin/console/form_page.html",
-        "Make a release",
-        under=challenge,
-        lead="Parquet tables of games, turns, events and votes, with the tasks, a data card and "
+    lead = (
+        "Parquet tables of games, turns, events and votes, with the tasks, a data card and "
         "checksums. Excluded, practice and rehearsal games are left out, and ids and e-mail "
-        "addresses are masked. Names typed in chat are not: read it before you publish.",
-        form=form,
-        submit="Make the release",
+        "addresses are masked. Names typed in chat are not: read it before you publish."
+    )
+    return form_page(
+        request, "Make a release", form, "Make the release", under=challenge, lead=lead
     )
 
 

@@ -4,6 +4,7 @@ from django.test import Client
 from games.models import Game
 from games.studies.models import BonusFile, Flag, LedgerEntry, Participant, Study, Vote
 from tests.support import building
+from tests.support.console import Researcher, said
 from tests.support.studies import Visitor
 from tournaments import owed
 from tournaments.console.pages import page_of, url_of
@@ -24,7 +25,8 @@ def filled_in(staff, url, **changes):
     """The form as it is first shown, with some changes."""
     form = staff.get(url).context["adminform"].form
     shown = {field.name: field.value() for field in form if field.value() not in (None, "")}
-    return shown | {"questions-TOTAL_FORMS": 0, "questions-INITIAL_FORMS": 0} | changes
+    hidden = {"questions-TOTAL_FORMS": 0, "questions-INITIAL_FORMS": 0, "_continue": ""}
+    return shown | hidden | changes
 
 
 def test_a_study_needs_only_a_name_a_challenge_and_a_consent_text(staff, human_challenge):
@@ -106,6 +108,32 @@ def test_a_flag_leads_to_an_exclusion_with_a_reason_which_can_be_lifted(staff, a
     assert "&lt;b&gt;Idle&lt;/b&gt;" in text_of(staff.get(page_of(person)))
     staff.post(page_of(person, "include"))
     assert Game.objects.counted().count() == 1
+
+
+def test_excluding_and_reviewing_say_which_rows_they_skipped(researcher, agent_study, task):
+    person = Visitor(agent_study).get_ready().play(said=None).participant
+    owed.do_chores()
+    theirs, other = Game.objects.get(), building.played_game(task)
+    client, flags = Researcher(researcher), Flag.objects.all()
+
+    client.act(Game, "exclude", [other], reason="Spam")
+    assert said(client.act(Game, "exclude", [theirs, other], reason="Spam")) == [
+        "Excluded 1 game.",
+        f"Skipped 1. It was already excluded. {other}",
+    ]
+    client.act(Flag, "exclude_participants", flags, reason="Idle")
+    assert said(client.act(Participant, "exclude", [person], reason="Idle")) == [
+        f"Skipped 1. It was already excluded. {person}"
+    ]
+    client.act(Game, "include", [other])
+    assert said(client.act(Game, "include", [theirs, other])) == [
+        "Lifted 1 exclusion.",
+        f"Skipped 1. It was not excluded. {other}",
+        f"Skipped 1. It stays out while one of its players is excluded. {theirs}",
+    ]
+    assert said(client.act(Flag, "dismiss", flags)) == [
+        f"Skipped 1. It was already reviewed. {flags.get()}"
+    ]
 
 
 def test_a_bonus_file_is_made_downloaded_and_marked_as_paid(staff, agent_study):

@@ -50,8 +50,9 @@ def test_an_agent_challenge_inherits_tasks_even_later_ones(researcher, task, hum
 
     client.submit(add, name="Agents", role=builder.pk)
     later = building.task(task.tournament, "Wall")
-    client.submit(page_of(human_challenge, "more_tasks"), task_ids=f"{later.pk},{task.pk}")
+    added = client.submit(page_of(human_challenge, "more_tasks"), task_ids=f"{later.pk},{task.pk}")
 
+    assert said(added) == ["Added 1 task.", "Skipped 1. It was already in the challenge. Tower"]
     challenge = AgentChallenge.objects.get()
     assert challenge.agent_role == builder
     assert list(challenge.playable_tasks()) == [task, later]

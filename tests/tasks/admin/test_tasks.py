@@ -1,6 +1,6 @@
 import json
 
-from tasks.admin import tasks as task_pages
+from tasks.admin import task_actions
 from tasks.importing import plan, sources
 from tasks.models import Task
 from tests.support import building
@@ -54,11 +54,23 @@ def test_a_published_task_is_immutable_by_every_page(researcher, task):
     assert (copy.name, copy.state) == ("Copy of Tower", "Draft")
 
 
+def test_a_draft_that_has_been_played_is_not_changed_by_its_form(researcher, tournament):
+    draft = building.task(tournament, state="Draft")
+    building.played_game(draft)
+
+    refused = Researcher(researcher).submit(page_of(draft), name="Changed")
+
+    assert said(refused) == ["This draft has games. Delete them, or copy it to a new draft."]
+    assert Task.objects.get().name == "Tower"
+
+
 def test_publishing_asks_first_and_says_what_it_skipped(researcher, tournament, task):
     client, draft = Researcher(researcher), building.task(tournament, "Arch", state="Draft")
     chosen = {"action": "publish", "_selected_action": [task.pk, draft.pk]}
 
-    assert "Publish 2 tasks?" in client.post(url_of(Task, "changelist"), chosen).text
+    question = client.post(url_of(Task, "changelist"), chosen).text
+    assert "Publish 2 tasks?" in question
+    assert "Arch, Tower" in question
     assert Task.objects.published().count() == 1
 
     assert said(client.act(Task, "publish", [task, draft])) == [
@@ -68,7 +80,7 @@ def test_publishing_asks_first_and_says_what_it_skipped(researcher, tournament, 
 
 
 def test_many_tasks_are_published_by_a_job(researcher, tournament, task, monkeypatch):
-    monkeypatch.setattr(task_pages, "_PUBLISHED_AT_ONCE", 1)
+    monkeypatch.setattr(task_actions, "_PUBLISHED_AT_ONCE", 1)
     client = Researcher(researcher)
     building.task(tournament, "Arch", state="Draft")
 

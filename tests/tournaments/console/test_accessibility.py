@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
+from tests.support import doom
 from tests.support.browser import sign_in
 from tests.support.console import furnish, html_pages
 from tournaments.console.pages import page_of, url_of
@@ -50,7 +51,10 @@ def test_every_page_passes_axe_and_fits_the_window(server, new_page, researcher)
     page.goto(f"{server.url}/admin/")
     examine("login")
     sign_in(page, server, researcher)
-    for name, url in [*html_pages(furnished, researcher), ("draft", page_of(furnished.draft))]:
+    pages = [*html_pages(furnished, researcher), ("draft", page_of(furnished.draft))]
+    doom_draft = doom.task(doom.tournament(furnished.tournament.team), state="Draft")
+    pages += [("doom_settings", page_of(doom_draft, "doom_settings")), ("missing", "/admin/x/")]
+    for name, url in pages:
         page.goto(server.url + url)
         examine(name)
 

@@ -1,5 +1,10 @@
 """Walks the admin's own table of addresses, so that a page added later is covered too."""
 
+import html
+import re
+import uuid
+from datetime import UTC, datetime
+
 import pytest
 from django.contrib.auth.models import User
 from django.db import connection
@@ -7,8 +12,10 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from games.studies.models import Study
-from tests.support.console import Researcher, addresses, furnish
+from tasks.models import Task
+from tests.support.console import Researcher, addresses, furnish, html_pages, said
 from tournaments.console.pages import url_of
+from tournaments.models import Job
 
 MOST_QUERIES = 45
 MARKUP = "<i>Zebra</i>"
@@ -31,7 +38,7 @@ def expected_statuses(name):
     """Some pages are only for rows that `furnish` does not make. A button wants a POST."""
     if name.endswith("_changelist") or "_change " in name:
         return {200}
-    if any(word in name for word in ("_doom_", "prepared_download", "autocomplete")):
+    if any(word in name for word in ("_doom_", "prepared_download")):
         return {200, 302, 403, 404, 405}
     return {200, 302, 405} | ({403} if "_add" in name or "_delete" in name else set())
 
@@ -61,6 +68,47 @@ def test_every_page_opens_and_its_queries_do_not_grow_with_the_rows(furnished, r
     } == {}
 
 
+def test_every_link_opens_for_staff_who_are_not_superusers(furnished, researcher):
+    client = Researcher(researcher)
+    pages = {url for _, url in html_pages(furnished, researcher)}
+
+    found = {
+        html.unescape(link)
+        for url in pages
+        for link in re.findall(r'<a [^>]*href="(/(?:admin|viewer)/[^"#]*)', client.get(url).text)
+    }
+
+    assert len(found) > len(pages)
+    assert [url for url in found - pages if client.get(url).status_code >= 400] == []
+
+
+def test_a_dead_end_keeps_the_menu_and_says_what_is_missing(researcher):
+    client = Researcher(researcher)
+
+    gone = client.get(url_of(Job, "change", uuid.uuid4()))
+    autocomplete = client.get(
+        "/admin/autocomplete/?app_label=tasks&model_name=task&field_name=games"
+    )
+
+    assert (gone.status_code, autocomplete.status_code) == (404, 404)
+    assert "Routine work is forgotten" in gone.text
+    assert url_of(Job, "changelist") in gone.text
+
+
+def test_an_action_on_a_mangled_selection_is_refused(researcher, task):
+    refused = Researcher(researcher).act(Task, "delete", [], _selected_action="junk")
+
+    assert said(refused) == ["“junk” is not a valid UUID."]
+
+
+def test_times_are_shown_in_one_format_with_their_zone(researcher):
+    moment = datetime(2024, 3, 9, 17, 5, tzinfo=UTC)
+    root = Researcher(User.objects.create_superuser("root"))
+    User.objects.filter(pk=researcher.pk).update(last_login=moment)
+
+    assert "2024-03-09 17:05 UTC" in root.get(url_of(User, "changelist")).text
+
+
 def test_accounts_are_for_superusers_and_a_new_one_can_sign_in(researcher):
     staff, root = Researcher(researcher), Researcher(User.objects.create_superuser("root"))
     password = "a long enough password"
@@ -76,3 +124,7 @@ def test_accounts_are_for_superusers_and_a_new_one_can_sign_in(researcher):
     newcomer = Client()
     assert newcomer.login(username="new", password=password)
     assert "You are in no team yet" in newcomer.get("/admin/").text
+
+    reset = f"/admin/auth/user/{User.objects.get(username='new').pk}/password/"
+    root.submit(reset, password1=password.upper(), password2=password.upper())
+    assert newcomer.login(username="new", password=password.upper())

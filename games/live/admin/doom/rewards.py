@@ -16,14 +16,12 @@ from games.live.models import Booking
 from games.models import Game
 from greenlands.world.doom.task import MAX_SEED_COUNT
 from tasks.models import Challenge, Task
-from tournaments import tables
 from tournaments.console import extensions, routes
 from tournaments.console.actions import note_in_history, show_refusal
 from tournaments.console.cells import counted
 from tournaments.console.extensions import Link
-from tournaments.console.pages import page_of, render_page
+from tournaments.console.pages import csv_download, page_of, render_page
 from tournaments.console.reach import actor_of
-from tournaments.streaming import stream
 
 SEEDS_SHOWN = 100
 
@@ -109,8 +107,7 @@ def _rewards(request: HttpRequest, under: Challenge | Task, tasks: list[Task]) -
     boards = [leaderboard.board_of(task) for task in tasks]
     if "csv" in request.GET:
         columns = ["task", "entrant", "kind", "seed", "reward", "success", "forfeited", "game"]
-        chunks = tables.csv_chunks(columns, _attempt_rows(boards))
-        return stream(request, chunks, "text/csv", "rewards.csv")
+        return csv_download(request, "rewards", columns, _attempt_rows(boards))
     pending = Booking.objects.filter(task__in=tasks, challenge__state=Challenge.State.ACTIVE)
     return render_page(
         request,

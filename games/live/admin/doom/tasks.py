@@ -37,7 +37,7 @@ def add_link(request: HttpRequest) -> Iterator[Link]:
 @extensions.object_links(Task)
 def settings_link(request: HttpRequest, task: Task) -> Iterator[Link]:
     if task.engine == ENGINE.name and not task.is_published:
-        yield Link("Edit Doom settings", page_of(task, "doom_settings"))
+        yield Link("Edit Doom settings", page_of(task, "doom_settings"), primary=True)
 
 
 def add_task(request: HttpRequest) -> HttpResponseBase:

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from games.live.engines.doom import example
@@ -153,6 +155,24 @@ def test_the_leaderboard_downloads_with_names_kept_as_text(staff, tournament):
 
     row = b"".join(download.streaming_content).decode().splitlines()[1]
     assert row == f"'=1+1,People,people,1,{game.score},{game.target_reached},False,{game.pk}"
+
+
+@doom.needs_vizdoom
+def test_the_pages_queries_do_not_grow_with_the_games(staff, task, human_challenge):
+    draft = doom.task(task.tournament, name="Draft", state="Draft")
+    outcome = offline.play(
+        task.definition, {"Player": RandomPlayer(seed=1, tics=20)}, task.tournament.core_roles()
+    )
+    pages = [page_of(draft, "doom_settings"), page_of(human_challenge, "doom_rewards")]
+
+    def queries_with_more_games(count):
+        for _ in range(count):
+            doom.stored_game(task, outcome.events, human_challenge)
+        with CaptureQueriesContext(connection) as queries:
+            assert [staff.get(url).status_code for url in pages] == [200, 200]
+        return len(queries)
+
+    assert queries_with_more_games(1) == queries_with_more_games(3)
 
 
 def test_another_team_reaches_nothing_and_a_competitor_cannot_run_on_seeds(

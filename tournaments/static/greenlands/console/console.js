@@ -1,10 +1,10 @@
-// What every admin page can ask for with an attribute: data-confirm on a form, data-copy on a
-// button, and data-refresh (in seconds) on an element with an id.
+// What every admin page can ask for with an attribute: data-confirm on a form or its button,
+// data-copy on a button, and data-refresh (in seconds) on an element with an id.
 
 "use strict";
 
 document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
+  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
   if (question && !window.confirm(question)) {
     event.preventDefault();
   }

@@ -1,0 +1,49 @@
+"""Whether an agent service is online, and the keys that it connects with."""
+
+from django.http import HttpRequest, HttpResponse
+
+from agents import keys
+from agents.models import AgentKey, AgentService
+from tournaments import links
+from tournaments.admin.keys import revoke_key, show_secret
+from tournaments.console import cells, extensions, routes
+from tournaments.console.actions import apply_to_each, note_in_history
+from tournaments.console.extensions import Link, Panel
+from tournaments.console.pages import page_of
+from tournaments.console.reach import reachable_or_404
+
+
+def presence_badge(service: AgentService) -> str:
+    if service.is_online:
+        return cells.badge("Online", "good")
+    return cells.badge("Offline", "bad") if service.last_seen else cells.badge("Never connected")
+
+
+def new_key(request: HttpRequest, service: AgentService) -> HttpResponse:
+    key, secret = keys.issue(service)
+    note_in_history(request, [service], f"Made the key {key.prefix}….")
+    address = links.absolute("", request)
+    example = (
+        f"export GREENLANDS_AGENT_KEY={secret}\n"
+        f"greenlands-agent connect my_module:MyAgent --url {address}"
+    )
+    return show_secret(request, service, secret, example)
+
+
+def revoke(request: HttpRequest, service: AgentService) -> None:
+    key = reachable_or_404(request, service.keys.all(), request.POST.get("key"))
+    if apply_to_each(request, [key], revoke_key, "Revoked"):
+        note_in_history(request, [service], f"Revoked the key {key.prefix}….")
+
+
+routes.add_object_button(AgentService, "new_key", new_key)
+routes.add_object_button(AgentService, "revoke_key", revoke)
+
+
+@extensions.object_panel(AgentService, 10)
+def connection(request: HttpRequest, service: AgentService) -> Panel:
+    own_keys = list(AgentKey.objects.filter(service=service).order_by("-created"))
+    context = {"service": service, "presence": presence_badge(service), "keys": own_keys}
+    needs_one = all(key.revoked for key in own_keys)
+    new = Link("Make a connection key", page_of(service, "new_key"), primary=needs_one, post=True)
+    return Panel("Connection", "admin/agents/connection.html", context, [new])

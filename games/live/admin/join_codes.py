@@ -1,0 +1,155 @@
+"""Make join codes in bulk."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+
+from agents.models import AgentService
+from games.live import joincodes
+from games.live.models import JoinLink
+from games.models import Game
+from tasks.models import Challenge, Task
+from tournaments.console import cells, extensions, routes
+from tournaments.console.actions import note_in_history, show_refusal
+from tournaments.console.extensions import Link, Step
+from tournaments.console.fields import NameOrIdField
+from tournaments.console.pages import (
+    file_name,
+    form_page,
+    inline_download,
+    page_of,
+    render_page,
+    url_of,
+)
+from tournaments.console.reach import reachable
+from tournaments.models import Role
+from tournaments.tables import csv_chunks
+
+_CODES_SHOWN = 20
+_TASKS_IN_A_MENU = 300
+_HOUR = 3600
+_LIFETIMES = [
+    ("", "Never"),
+    (_HOUR, "In an hour"),
+    (24 * _HOUR, "In a day"),
+    (7 * 24 * _HOUR, "In a week"),
+    (30 * 24 * _HOUR, "In 30 days"),
+]
+
+
+class CodesForm(forms.Form):
+    count = forms.IntegerField(
+        label="How many", initial=10, min_value=1, max_value=joincodes.MAX_CODES
+    )
+    single_use = forms.BooleanField(
+        required=False,
+        initial=True,
+        label="Each link is for one game",
+        help_text="Untick this to make a link that many people can share.",
+    )
+    task = forms.ModelChoiceField(Task.objects.none(), required=False, empty_label="Any")
+    role = forms.ModelChoiceField(Role.objects.none(), required=False, empty_label="Any")
+    agent_service = forms.ModelChoiceField(
+        AgentService.objects.none(), required=False, empty_label="Any"
+    )
+    expires_in_seconds = forms.TypedChoiceField(
+        label="Expires", choices=_LIFETIMES, coerce=int, empty_value=None, required=False
+    )
+    purpose = forms.ChoiceField(
+        label="The games are",
+        choices=[
+            (Game.Purpose.REAL, "Real"),
+            (Game.Purpose.PRACTICE, "Practice, and left out of the results"),
+        ],
+    )
+
+    def __init__(self, data: Any, challenge: Challenge) -> None:
+        super().__init__(data)
+        fields: dict[str, Any] = self.fields
+        tasks = challenge.playable_tasks().brief()
+        if tasks.order_by()[_TASKS_IN_A_MENU:].exists():
+            hint = "Its name or id. Leave it empty for any."
+            fields["task"] = NameOrIdField(tasks, required=False, help_text=hint)
+        fields["task"].queryset = tasks
+        fields["role"].queryset = challenge.tournament.roles.filter(~Q(pk=challenge.agent_role_id))
+        fields["agent_service"].queryset = AgentService.objects.filter(challenge=challenge.pk)
+        if not challenge.has_agents:
+            del fields["agent_service"]
+
+
+def choose_challenge(request: HttpRequest) -> HttpResponseBase:
+    active = Challenge.objects.filter(state=Challenge.State.ACTIVE).select_related("tournament")
+    choices = [(each, page_of(each, "join_codes")) for each in reachable(request, active)]
+    if len(choices) == 1:
+        return redirect(choices[0][1])
+    template = "admin/live/choose_challenge.html"
+    return render_page(request, template, "Make join codes", under=JoinLink, choices=choices)
+
+
+def make_codes(request: HttpRequest, challenge: Challenge) -> HttpResponseBase:
+    form = CodesForm(request.POST or None, challenge)
+    if form.is_valid():
+        try:
+            codes = joincodes.issue(challenge, request=request, **form.cleaned_data)
+        except ValidationError as error:
+            show_refusal(form, error)
+        else:
+            note_in_history(request, [challenge], f"Made {cells.counted(len(codes), 'join code')}.")
+            return _codes_page(request, challenge, codes)
+    lead = "Each is a link for the browser. Whatever you leave open, the lobby chooses."
+    if challenge.has_agents:
+        lead += " Each also comes as a Minecraft command."
+    return form_page(request, "Make join codes", form, "Make codes", under=challenge, lead=lead)
+
+
+routes.add_object_page(Challenge, "join_codes", make_codes)
+
+
+@extensions.object_links(Challenge, 10)
+def challenge_links(request: HttpRequest, challenge: Challenge) -> Iterator[Link]:
+    if challenge.is_active:
+        yield Link("Make join codes", page_of(challenge, "join_codes"), primary=True)
+
+
+@extensions.list_links(JoinLink)
+def link_list_links(request: HttpRequest) -> Iterator[Link]:
+    yield Link("Make join codes", url_of(JoinLink, "new"), primary=True)
+
+
+@extensions.home_step(60)
+def join_code_step(request: HttpRequest) -> Step:
+    count = reachable(request, JoinLink.objects.all()).count()
+    return Step(
+        "Join codes",
+        "Links and Minecraft commands to hand to players.",
+        url_of(JoinLink, "changelist"),
+        f"{count:,} made" if count else "None yet",
+        done=count > 0,
+        action=Link("Make join codes", url_of(JoinLink, "new")),
+        # Games also come from studies and imports.
+        optional=not count and reachable(request, Game.objects.all()).exists(),
+    )
+
+
+def _codes_page(request: HttpRequest, challenge: Challenge, codes: list[joincodes.JoinCode]) -> Any:
+    rows = [[code.url, code.minecraft_command] for code in codes]
+    return render_page(
+        request,
+        "admin/live/codes.html",
+        cells.counted(len(codes), "join code"),
+        under=challenge,
+        download=inline_download(csv_chunks(["url", "minecraft_command"], rows), "text/csv"),
+        file_name=file_name(f"{challenge} join codes", "csv"),
+        has_commands=codes[0].minecraft_command is not None,
+        lacks_agents=challenge.has_agents and codes[0].minecraft_command is None,
+        codes=[
+            (cells.copyable(url), cells.copyable(command) if command else None)
+            for url, command in rows[:_CODES_SHOWN]
+        ],
+        not_shown=max(0, len(codes) - _CODES_SHOWN),
+    )

@@ -1,0 +1,107 @@
+"""Agent challenges: the human challenges that they inherit from, and the agent's role."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest
+from django.utils.html import format_html_join
+
+from agents.models import AgentService
+from games.models import Game
+from tasks import challenges
+from tasks.admin.challenges import PACE, ChallengeAdmin, ChallengeForm
+from tasks.models import AgentChallenge, Challenge, HumanChallenge
+from tournaments.console import cells, columns
+from tournaments.console.counting import PageCounts
+from tournaments.console.extensions import Section
+from tournaments.console.reach import reachable
+from tournaments.models import Role
+
+
+class _InTournament:
+    def label_from_instance(self, row: Any) -> str:
+        return f"{row.name} ({row.tournament.name})"
+
+
+class SourcesField(_InTournament, forms.ModelMultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+
+
+class RoleField(_InTournament, forms.ModelChoiceField):
+    pass
+
+
+class NewAgentChallengeForm(ChallengeForm):
+    sources = SourcesField(
+        HumanChallenge.objects.none(), label="Tasks from", help_text="It inherits all their tasks."
+    )
+    role = RoleField(Role.objects.none(), label="The agent plays", empty_label="Choose one")
+
+    def clean(self) -> None:
+        if {"sources", "role"} <= self.cleaned_data.keys():
+            sources, role = self.cleaned_data["sources"], self.cleaned_data["role"]
+            try:
+                challenges.check_inheritance(role.tournament, sources, role)
+            except ValidationError:
+                self.add_error("sources", f"Choose only challenges of {role.tournament}.")
+
+    def create(self) -> None:
+        tournament = self.cleaned_data["role"].tournament
+        challenges.create_agent_challenge(tournament, id=self.instance.pk, **self.cleaned_data)
+
+
+@admin.register(AgentChallenge)
+class AgentChallengeAdmin(ChallengeAdmin):
+    menu = (Section.COLLECT, 20)
+    description = "People play with agents, on the tasks of one or more human challenges."
+    list_display = ["name", "status", "tournament", "agent_role", "agent_count", "game_count"]
+    list_select_related = ["tournament", "agent_role"]
+    add_form = NewAgentChallengeForm
+    page_counts = {
+        "game_count": PageCounts(Game.objects.all(), "challenge"),
+        "agent_count": PageCounts(AgentService.objects.all(), "challenge"),
+    }
+
+    agent_count = columns.count(
+        "agent services", "agent_count", AgentService, "challenge__id__exact"
+    )
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        first = ["name", *self.get_readonly_fields(request, obj)] if obj else None
+        for_authors = ["data_set_url", "data_preparation_scripts_url", "hub_tokens"]
+        return [
+            ("Settings" if obj else None, {"fields": first or ["name", "sources", "role"]}),
+            PACE,
+            ("For agent authors", {"fields": for_authors}),
+        ]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["status", "tournament", "tasks_from", "agent_role", "identifier"] if obj else []
+
+    def get_form(self, request: HttpRequest, obj: Any = None, *args: Any, **kwargs: Any) -> Any:
+        form: Any = super().get_form(request, obj, *args, **kwargs)
+        return form if obj else _offering_choices(form, request)
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        return {"sources": request.GET.getlist("sources")}
+
+    @admin.display()
+    def tasks_from(self, challenge: Challenge) -> str:
+        sources = challenge.human_challenges.all()
+        return format_html_join(", ", "{}", ([cells.link_to(source)] for source in sources))
+
+
+def _offering_choices(form_class: Any, request: HttpRequest) -> Any:
+    sources = reachable(request, HumanChallenge.objects.select_related("tournament"))
+    roles = Role.objects.filter(tournament__in=sources.values("tournament"))
+
+    class Form(form_class):
+        def __init__(self, *args: Any, **kwargs: Any) -> None:
+            super().__init__(*args, **kwargs)
+            self.fields["sources"].queryset = sources
+            in_order = roles.order_by("tournament__name", "tournament", "position")
+            self.fields["role"].queryset = in_order.select_related("tournament")
+
+    return Form

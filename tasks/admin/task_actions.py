@@ -1,0 +1,72 @@
+"""What can be done to a selection of tasks."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+
+from greenlands.world.task import TaskState
+from tasks import exporting, publishing
+from tasks.admin import jobs, picking
+from tasks.models import HumanChallenge, Task
+from tournaments import owed
+from tournaments.console import cells
+from tournaments.console.actions import apply_to_each, ask_first, is_too_many, report_skipped
+from tournaments.console.pages import page_of, url_of
+from tournaments.streaming import stream
+
+# More than this are published by a job, and more than this are not copied in one go.
+_PUBLISHED_AT_ONCE = 50
+_COPIED_AT_ONCE = 500
+FOR_GOOD = "A published task can be played, and can never be edited."
+
+
+@admin.action(description="Publish")
+def publish(model_admin: Any, request: Any, tasks: QuerySet[Task]) -> HttpResponseBase | None:
+    if question := ask_first(request, tasks, "Publish", FOR_GOOD):
+        return question
+    if tasks.count() <= _PUBLISHED_AT_ONCE:
+        apply_to_each(request, tasks, publishing.publish, "Published")
+        return None
+    task_ids = [str(task_id) for task_id in tasks.values_list("pk", flat=True)]
+    title = f"Publish {cells.counted(len(task_ids), 'task')}"
+    job = owed.start_action(jobs.PUBLISH, title, team=None, user=request.user, task_ids=task_ids)
+    return redirect(page_of(job))
+
+
+@admin.action(description="Make a human challenge of them")
+def make_challenge(model_admin: Any, request: HttpRequest, tasks: Any) -> HttpResponseBase | None:
+    drafts = list(tasks.filter(state=TaskState.DRAFT))
+    report_skipped(request, {"A draft cannot be played. Publish it first.": drafts})
+    chosen = list(tasks.published().values_list("pk", "tournament"))
+    tournament_ids = {tournament_id for _, tournament_id in chosen}
+    if len(tournament_ids) > 1:
+        messages.error(request, "A challenge's tasks all come from one tournament.")
+    if len(tournament_ids) != 1:
+        return None
+    request.session[picking.CHOSEN] = ",".join(str(task_id) for task_id, _ in chosen)
+    return redirect(url_of(HumanChallenge, "add", tournament=tournament_ids.pop(), chosen=1))
+
+
+@admin.action(description="Copy to new drafts")
+def copy(model_admin: Any, request: HttpRequest, tasks: QuerySet[Task]) -> None:
+    if not is_too_many(request, tasks, _COPIED_AT_ONCE, "Copy"):
+        apply_to_each(request, tasks.defer(None), publishing.copy_to_draft, "Copied")
+
+
+@admin.action(description="Export as JSON")
+def export(model_admin: Any, request: HttpRequest, tasks: QuerySet[Task]) -> HttpResponseBase:
+    return stream(request, exporting.export_chunks(tasks), "application/json", "tasks.json")
+
+
+@admin.action(description="Delete")
+def delete(
+    model_admin: Any, request: HttpRequest, tasks: QuerySet[Task]
+) -> HttpResponseBase | None:
+    text = "This cannot be undone. Tasks that a challenge or a game uses are skipped."
+    if page := ask_first(request, tasks, "Delete", text):
+        return page
+    apply_to_each(request, tasks, publishing.delete, "Deleted")
+    return None
