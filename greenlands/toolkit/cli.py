@@ -71,17 +71,18 @@ def _play(arguments: argparse.Namespace) -> None:
     tasks = read_tasks(*arguments.paths, roles=given, role_map=dict(arguments.map_role))
     if len({task.engine for task in tasks}) > 1:
         raise UnreadableFile("These tasks are for different engines. Play each engine's apart.")
-    roles = given or usual_roles(tasks[0].engine)
+    engine = tasks[0].engine
+    roles = given or usual_roles(engine)
     role = RoleBook(roles).find(arguments.role) if arguments.role else _likeliest(arguments, roles)
     unquotable = [task.name for task in tasks if not task.reference_instruction]
     if arguments.reference and unquotable:
         raise UnreadableFile(f"The task '{unquotable[0]}' has no referenceInstruction.")
     games = evaluation.evaluate(
         tasks,
-        load_agent(arguments.agent, _values(arguments.option)),
+        load_agent(arguments.agent, _values(arguments.option), engine),
         role,
         roles,
-        make_partner=load_agent(arguments.partner, {}) if arguments.partner else None,
+        make_partner=load_agent(arguments.partner, {}, engine) if arguments.partner else None,
         quote_reference=arguments.reference,
         max_turns=arguments.max_turns,
     )

@@ -17,12 +17,12 @@ class UnusableAgent(ValueError):
     pass
 
 
-def load_agent(name: str, options: Mapping[str, Any]) -> MakeAgent:
-    """`name` is a baseline's, `module:Class` or `file.py:Class`.
+def load_agent(name: str, options: Mapping[str, Any], engine: str | None = None) -> MakeAgent:
+    """`name` is `module:Class`, `file.py:Class`, or a baseline's: one of `engine`, if it is given.
 
     One agent is made at once, so that a mistake shows now and not in somebody's game.
     """
-    make_agent = functools.partial(_find(name), **options)
+    make_agent = functools.partial(_find(name, engine), **options)
     try:
         agent = make_agent()
     except (TypeError, ValueError) as error:
@@ -32,13 +32,14 @@ def load_agent(name: str, options: Mapping[str, Any]) -> MakeAgent:
     return make_agent
 
 
-def _find(name: str) -> Any:
+def _find(name: str, engine: str | None) -> Any:
     source, colon, attribute = name.rpartition(":")
     if not colon or not source:
-        baselines = kits.baselines()
+        baselines = kits.kit_for(engine).baselines if engine else kits.baselines()
         if name not in baselines:
-            known = ", ".join(baselines)
-            raise UnusableAgent(f"Unknown agent '{name}'. Give file.py:Class, or one of: {known}.")
+            fault = "cannot play these tasks" if name in kits.baselines() else "is unknown"
+            choices = f"Give file.py:Class, or one of: {', '.join(baselines)}."
+            raise UnusableAgent(f"The agent '{name}' {fault}. {choices}")
         return baselines[name]
     found = getattr(_import(source), attribute, None)
     if not callable(found):

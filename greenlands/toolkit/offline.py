@@ -85,7 +85,11 @@ class OfflineGame:
         """Let the agents play until the game ends, or it is the turn of a seat that has none."""
         turn, rounds = self.state.turn, 0
         while not self.state.ended:
-            asked = [self._ask(role_id, agent) for role_id, agent in agents.items()]
+            asked = [
+                self._ask(role_id, agent)
+                for role_id, agent in agents.items()
+                if self.state.turn <= max_turns
+            ]
             rounds = rounds + 1 if self.state.turn == turn else 0
             turn = self.state.turn
             if turn > max_turns:

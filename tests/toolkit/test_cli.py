@@ -92,6 +92,20 @@ def test_a_task_gets_the_usual_roles_of_its_engine(folder):
         main(["play", "builder", "doom.json", "tasks"])
 
 
+def test_doom_without_its_engine_says_how_to_install_it(folder, monkeypatch):
+    monkeypatch.setitem(sys.modules, "vizdoom", None)
+    (folder / "doom.json").write_text('{"name": "Basic", "engine": "doom", "scenario": "basic"}')
+
+    with pytest.raises(SystemExit, match="pip install"):
+        main(["play", "doom-random", "doom.json"])
+
+
+def test_nobody_plays_a_turn_past_the_last_one_allowed(capsys):
+    main(["play", "stacking.py:Stacker", "tasks/a.json", "--max-turns", "2", "--chat"])
+
+    assert capsys.readouterr().out.count("Architect:") == 1
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -101,6 +115,7 @@ def test_a_task_gets_the_usual_roles_of_its_engine(folder):
         ("play builder tasks --roles tasks/a.json", "Expected a tournament"),
         ("play builder tasks --reference", "The task 'Röd' has no referenceInstruction."),
         ("play buidler tasks", "or one of: builder, architect, random, chat"),
+        ("play doom-aim tasks", "The agent 'doom-aim' cannot play these tasks."),
         ("play stacking.py:Other tasks", "has no class or function called 'Other'"),
         ("play missing.py:Other tasks", "There is no file missing.py."),
         ("play builder tasks -o skill=2", "skill is a chance"),

@@ -2,8 +2,14 @@
 
 from collections.abc import Sequence
 
-from greenlands.toolkit.doom.runner.process import EpisodeProcess, launch_of
+from greenlands.toolkit.doom.runner.process import (
+    NOT_INSTALLED,
+    EpisodeProcess,
+    is_installed,
+    launch_of,
+)
 from greenlands.toolkit.doom.runner.protocol import Reply, Step, Wanted
+from greenlands.toolkit.kits import MissingKit
 from greenlands.toolkit.offline import OfflineGame
 from greenlands.world import rules
 from greenlands.world.commands import Command
@@ -24,6 +30,8 @@ class OfflineDoom(OfflineGame):
         return self.state.world
 
     def start(self, role_ids: Sequence[str]) -> None:
+        if not is_installed():
+            raise MissingKit(NOT_INSTALLED)
         task = self.world.task
         self._process = EpisodeProcess()
         first = self._process.ask(launch_of(task, task.seed, _BUFFERS))
