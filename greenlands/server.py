@@ -2,6 +2,7 @@
 
 import gc
 import socket
+import sys
 from typing import Any
 
 import uvicorn
@@ -44,6 +45,14 @@ def run(listener: socket.socket) -> None:
         **SOCKET_OPTIONS,
     )
     config.load()
-    # A full collection stops every game, so it should not walk what will never be freed.
-    gc.freeze()
+    _tune_interpreter()
     uvicorn.Server(config).run(sockets=[listener])
+
+
+def _tune_interpreter() -> None:
+    # A full collection stops every game, so it should not walk what will never be freed, nor be
+    # brought on by futures that live for a fraction of a second.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    # A commit gives up the GIL some thirty times, and a busy event loop would keep it 5 ms each.
+    sys.setswitchinterval(0.0003)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from uuid import UUID
 
 from games.live.connection import Connection
 from games.live.journal import Journal
@@ -16,9 +17,10 @@ _REPLACED = Goodbye(code="replaced", text="This game was opened in another windo
 class Audience:
     """A message is written when it is decided, and sent once what it tells of is stored."""
 
-    def __init__(self, state: GameState, journal: Journal) -> None:
+    def __init__(self, game_id: UUID, state: GameState, journal: Journal) -> None:
         # Staff who watch have no role.
         self.roles: dict[Connection, str | None] = {}
+        self._game_id = game_id
         self._state = state
         self._journal = journal
         self._held = 0
@@ -36,7 +38,7 @@ class Audience:
 
     def once_stored(self, action: Callable[[], object]) -> None:
         self._held += 1
-        self._journal.then(partial(self._release, action))
+        self._journal.then(partial(self._release, action), self._game_id)
 
     def in_order(self, action: Callable[[], object]) -> None:
         """At once, unless earlier messages are still held."""

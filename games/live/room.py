@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 from games.live import outcomes
 from games.live.attendance import Attendance
@@ -46,7 +47,7 @@ class Room:
         self._journal = journal
         self._on_closed = on_closed
         self._recorder = Recorder(setup.label, uuid.uuid4())
-        self._audience = Audience(self.state, journal)
+        self._audience = Audience(self.game_id, self.state, journal)
         self._attendance = Attendance(setup)
         self._age = 0.0
         # After a restart, the clocks wait until everyone is back.
@@ -166,7 +167,7 @@ class Room:
         opening = rules.decide(self.state, commands.Start(players=players), self.clock.now())
         assert not isinstance(opening, Refusal)
         self._record(opening)
-        self._journal.also(partial(outcomes.record_start, self.game_id))
+        self._also(outcomes.record_start, self.game_id)
         self._audience.once_stored(self.driving.start)
         for connection, role_id in list(self._audience.roles.items()):
             self._show(connection, role_id)
@@ -222,9 +223,12 @@ class Room:
             self._conclude()
 
     def _record(self, events: Sequence[Event]) -> None:
-        self._journal.add([self._recorder.record(event) for event in events])
+        self._journal.add(self.game_id, [self._recorder.record(event) for event in events])
         for event in events:
             apply(self.state, event)
+
+    def _also(self, change: Callable[..., object], *arguments: Any, **keywords: Any) -> None:
+        self._journal.also(partial(change, *arguments, **keywords), self.game_id)
 
     def _stamped(self, events: Sequence[Event]) -> list[Event]:
         produced_at = format_time(self.clock.now())
@@ -235,7 +239,7 @@ class Room:
     def _resume(self) -> None:
         self.clock.resume()
         hosted = HostedGame.objects.filter(game=self.game_id)
-        self._journal.also(partial(hosted.update, pauses=list(self.clock.pauses)))
+        self._also(hosted.update, pauses=list(self.clock.pauses))
         clock = messages.clock_of(self.state, self.clock.now())
         self._audience.tell_others(None, Happened(events=[], clock=clock))
 
@@ -253,7 +257,7 @@ class Room:
         if self.state.completion_type is CompletionType.PLAYER_LEAVE:
             self.left_role_id = self.state.ended_by
         results = outcomes.after_playing(self.state, self.places)
-        self._journal.also(partial(outcomes.record, self.game_id, results, self.left_role_id))
+        self._also(outcomes.record, self.game_id, results, self.left_role_id)
         self._close(
             {
                 role_id: Ended(completion_type=self.state.completion_type, next_url=place.exit_url)
@@ -267,11 +271,7 @@ class Room:
             return
         self.left_role_id = next(iter(absent), None)
         results = outcomes.before_starting(self.places, absent, absence)
-        self._journal.also(
-            partial(
-                outcomes.record_false_start, self.game_id, results, self.left_role_id, self._age
-            )
-        )
+        self._also(outcomes.record_false_start, self.game_id, results, self.left_role_id, self._age)
         goodbyes = {}
         for role_id, outcome in results.items():
             place = self.places[role_id]

@@ -1,5 +1,6 @@
 """Event times, as nanoseconds since 1970. `datetime` alone would drop the last three digits."""
 
+import functools
 import re
 from datetime import UTC, datetime, timedelta
 
@@ -28,8 +29,14 @@ def parse_time(text: object) -> int | None:
 
 
 def format_time(nanoseconds: int) -> str:
-    whole = to_datetime(nanoseconds).isoformat(timespec="seconds").removesuffix("+00:00")
-    return f"{whole}.{nanoseconds % SECOND:09d}Z"
+    seconds, fraction = divmod(nanoseconds, SECOND)
+    return f"{_format_second(seconds)}.{fraction:09d}Z"
+
+
+@functools.lru_cache(maxsize=1)
+def _format_second(seconds: int) -> str:
+    """A busy host stamps thousands of events in each."""
+    return to_datetime(seconds * SECOND).isoformat(timespec="seconds").removesuffix("+00:00")
 
 
 def to_datetime(nanoseconds: int) -> datetime:
