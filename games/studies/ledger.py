@@ -4,15 +4,19 @@ from collections import defaultdict
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 from statistics import median
+from uuid import UUID
 
+from django.db import transaction
 from django.db.models import Min, QuerySet
 
 from games.studies.models import LedgerEntry, Participant, Play, Study
+from tournaments.errors import refusal
 
 Kind = LedgerEntry.Kind
 
 PENNY = Decimal("0.01")
 HOUR = 3600
+MAX_EXTRA = Decimal(1000)
 # Prolific's.
 MINIMUM_HOURLY_RATE = {Study.Currency.GBP.value: Decimal(6), Study.Currency.USD.value: Decimal(8)}
 
@@ -38,14 +42,32 @@ def credit_lost_time(play: Play) -> None:
     """For the wait, and for a game that somebody else walked out of."""
     participant, study = play.participant, play.participant.study
     waited = round(play.waited_seconds)
-    _credit(participant, Kind.WAITING, study.waiting_pay * waited / HOUR, play, f"{waited} seconds")
+    for_waiting = study.waiting_pay * waited / HOUR
+    _credit(participant, Kind.WAITING, for_waiting, play.pk, f"{waited} seconds")
     if play.result in Play.LET_DOWN:
-        _credit(participant, Kind.DROPOUT, study.dropout_bonus, play, play.get_result_display())
+        _credit(participant, Kind.DROPOUT, study.dropout_bonus, play.pk, play.get_result_display())
 
 
 def credit_score(play: Play, score: float) -> None:
     amount = play.participant.study.bonus_for(score)
-    _credit(play.participant, Kind.SCORE, amount, play, f"A score of {score:.2f}")
+    _credit(play.participant, Kind.SCORE, amount, play.pk, f"A score of {score:.2f}")
+
+
+def credit_extra(participant: Participant, amount: Decimal, note: str, occasion: UUID) -> None:
+    _credit(participant, Kind.EXTRA, amount, occasion, note)
+
+
+def take_back(entry: LedgerEntry) -> None:
+    with transaction.atomic():
+        # A bonus file that is being made holds the study's lock.
+        Study.objects.select_for_update(no_key=True).get(pk=entry.participant.study_id)
+        deleted, _ = LedgerEntry.objects.filter(
+            pk=entry.pk, kind=Kind.EXTRA, bonus_file=None
+        ).delete()
+    if not deleted:
+        raise refusal(
+            "entry", "Only a bonus that staff added, and is in no file, can be taken back."
+        )
 
 
 def total(entries: QuerySet[LedgerEntry]) -> Decimal:
@@ -78,12 +100,11 @@ def summary(study: Study, *, rehearsal: bool = False) -> Summary:
 
 
 def _credit(
-    participant: Participant, kind: str, amount: Decimal, play: Play | None = None, note: str = ""
+    participant: Participant, kind: str, amount: Decimal, occasion: UUID | str = "", note: str = ""
 ) -> None:
     amount = amount.quantize(PENNY, ROUND_HALF_UP)
     if amount > 0:
-        occasion = str(play.pk) if play else ""
         entry = LedgerEntry(
-            participant=participant, kind=kind, occasion=occasion, amount=amount, note=note
+            participant=participant, kind=kind, occasion=str(occasion), amount=amount, note=note
         )
         LedgerEntry.objects.bulk_create([entry], ignore_conflicts=True)

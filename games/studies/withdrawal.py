@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from decimal import Decimal
 from functools import partial
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -139,9 +140,10 @@ def _erase_forms(tournament: Tournament, eraser: Eraser, records: list[Participa
     Answer.objects.filter(participant__in=records).delete()
     Vote.objects.filter(participant__in=records).update(reason="")
     nearby = Q(participant__study__challenge__tournament=tournament)
-    written_by_others: list[tuple[QuerySet[Answer] | QuerySet[Vote] | QuerySet[Exclusion], str]] = [
+    written_by_others: list[tuple[QuerySet[Any], str]] = [
         (Answer.objects.filter(nearby), "value"),
         (Vote.objects.filter(nearby), "reason"),
+        (LedgerEntry.objects.filter(nearby), "note"),
         (Exclusion.objects.filter(nearby | Q(game__tournament=tournament)), "reason"),
     ]
     for rows, field in written_by_others:

@@ -106,7 +106,7 @@ class Migration(migrations.Migration):
                 ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
                 ('created', models.DateTimeField(auto_now_add=True, db_index=True)),
                 ('updated', models.DateTimeField(auto_now=True)),
-                ('kind', models.CharField(choices=[('Base', 'Base pay'), ('Score', 'Score bonus'), ('Waiting', 'Waiting time'), ('Dropout', "Partner's dropout")], max_length=10)),
+                ('kind', models.CharField(choices=[('Base', 'Base pay'), ('Score', 'Score bonus'), ('Waiting', 'Waiting time'), ('Dropout', "Partner's dropout"), ('Extra', 'Added by staff')], max_length=10)),
                 ('occasion', models.CharField(blank=True, max_length=40)),
                 ('amount', models.DecimalField(decimal_places=2, max_digits=10)),
                 ('note', models.CharField(blank=True, max_length=200)),

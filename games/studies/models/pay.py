@@ -31,6 +31,7 @@ class LedgerEntry(Record):
         SCORE = "Score", "Score bonus"
         WAITING = "Waiting", "Waiting time"
         DROPOUT = "Dropout", "Partner's dropout"
+        EXTRA = "Extra", "Added by staff"
 
     team_paths = ("participant__study__challenge__tournament__team",)
 

@@ -179,3 +179,27 @@ def test_rehearsals_are_listed_apart_and_other_teams_see_nothing(staff, comparis
     pages = [page_of(comparison_study, name) for name in ("answers", "pay", "bonus_file")]
     pages += [page_of(rater.participant, name) for name in ("withdraw", "exclude", "include")]
     assert {rival.post(url).status_code for url in pages} == {404}
+
+
+def test_a_bonus_given_by_hand_is_paid_once_and_can_be_taken_back_until_filed(staff, agent_study):
+    visitor = Visitor(agent_study, "stopped-early").get_ready().press("stop")
+    url = page_of(visitor.participant, "bonus")
+
+    def form(amount):
+        occasion = staff.get(url).context["form"]["occasion"].value()
+        return {"amount": amount, "note": "Their laptop died.", "occasion": occasion}
+
+    assert "greater than or equal to 0.01" in text_of(staff.post(url, form("-1")))
+    staff.post(url, form("150"))
+    staff.post(page_of(LedgerEntry.objects.get(), "take_back"))
+    meant = form("1.50")
+    staff.post(url, meant)
+    staff.post(url, meant)
+    staff.post(page_of(agent_study, "bonus_file"))
+    too_late = staff.post(page_of(LedgerEntry.objects.get(), "take_back"), follow=True)
+
+    assert "is in no file, can be taken back" in text_of(too_late)
+    assert visitor.earned == [("Extra", "1.50")]
+    assert (
+        text_of(staff.get(page_of(BonusFile.objects.get(), "download"))) == "stopped-early,1.50\n"
+    )

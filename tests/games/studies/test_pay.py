@@ -113,7 +113,13 @@ def test_the_median_rate_runs_from_consent_to_code_over_those_who_completed(agen
 
     summary = ledger.summary(agent_study)
 
-    assert summary.by_kind == {"Base": 8, "Score": 3, "Waiting": Decimal("0.20"), "Dropout": 0}
+    assert summary.by_kind == {
+        "Base": 8,
+        "Score": 3,
+        "Waiting": Decimal("0.20"),
+        "Dropout": 0,
+        "Extra": 0,
+    }
     assert (summary.median_hourly_rate, summary.median_minutes) == (Decimal("5.00"), 36)
     assert summary.below_minimum
     assert ledger.summary(agent_study, rehearsal=True).total == Decimal("3.00")
@@ -134,7 +140,7 @@ def test_sheets_keep_ids_apart_from_answers_and_text_as_text(agent_study):
 
     assert answers[1:] == [f"{visitor.participant.pseudonym},False,How was it?,'=1+1"]
     assert pay == [
-        "recruiter_id,submission_id,outcome,code,base,score,waiting,dropout,total,currency",
-        "amy,s1,completed,COMPLETED,2.00,1.00,0.00,0.00,3.00,GBP",
-        "bob,,under_way,,0.00,0.00,0.00,0.00,0.00,GBP",
+        "recruiter_id,submission_id,outcome,code,base,score,waiting,dropout,extra,total,currency",
+        "amy,s1,completed,COMPLETED,2.00,1.00,0.00,0.00,0.00,3.00,GBP",
+        "bob,,under_way,,0.00,0.00,0.00,0.00,0.00,0.00,GBP",
     ]

@@ -1,5 +1,7 @@
 import json
 from datetime import timedelta
+from decimal import Decimal
+from uuid import uuid4
 
 import pytest
 from django.apps import apps
@@ -10,7 +12,7 @@ from pyarrow import parquet
 
 from games import downloads, log, settlement
 from games.models import Event, RejectedEvent
-from games.studies import bonusfiles, withdrawal
+from games.studies import bonusfiles, ledger, withdrawal
 from games.studies.models import Release, Vote
 from tests.support import studies
 from tests.support.studies import Visitor
@@ -44,6 +46,7 @@ def test_withdrawal_leaves_no_trace_even_when_events_are_delivered_again(pair_st
     delivered += [copy, chat[:-1], f"not JSON, from {WORKER}".encode(), b"somebody else's"]
     log.append(delivered, origin="hub")
     downloads.save(pair_study.challenge)
+    ledger.credit_extra(leaving.participant, Decimal(1), f"{WORKER} wrote in.", uuid4())
     traces = [each.lower() for each in (WORKER, SUBMISSION, WORDS, leaving.participant.pseudonym)]
     assert all(trace in everything_stored(blob_folder) for trace in traces)
 

@@ -1,0 +1,67 @@
+"""Bonuses that staff give by hand, and can take back until they are in a file."""
+
+import uuid
+from collections.abc import Iterator
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from games.studies import ledger
+from games.studies.models import LedgerEntry, Participant
+from tournaments.console import extensions, routes
+from tournaments.console.actions import note_in_history
+from tournaments.console.extensions import Link
+from tournaments.console.pages import form_page, page_of
+
+
+class ExtraForm(forms.Form):
+    amount = forms.DecimalField(
+        min_value=ledger.PENNY,
+        max_value=ledger.MAX_EXTRA,
+        decimal_places=2,
+        help_text="In the study's currency. It goes into the next bonus file.",
+    )
+    note = forms.CharField(label="Reason", max_length=200, help_text="Only staff see it.")
+    # Sending the same form twice gives one bonus.
+    occasion = forms.UUIDField(widget=forms.HiddenInput, initial=uuid.uuid4)
+
+
+def add_extra(request: HttpRequest, participant: Participant) -> HttpResponse:
+    if participant.withdrawn is not None:
+        messages.error(request, "They have withdrawn, so there is no id to pay.")
+        return redirect(page_of(participant))
+    form = ExtraForm(request.POST or None)
+    if not form.is_valid():
+        return form_page(request, f"Add a bonus for {participant}", form, "Add", under=participant)
+    ledger.credit_extra(participant, **form.cleaned_data)
+    added = f"Added a bonus of {participant.study.money(form.cleaned_data['amount'])}."
+    note_in_history(request, [participant], added)
+    messages.success(request, added)
+    return redirect(page_of(participant))
+
+
+def take_back(request: HttpRequest, entry: LedgerEntry) -> HttpResponse:
+    participant = entry.participant
+    ledger.take_back(entry)
+    taken = f"Took back a bonus of {participant.study.money(entry.amount)}."
+    note_in_history(request, [participant], taken)
+    messages.success(request, taken)
+    return redirect(page_of(participant))
+
+
+routes.add_object_page(Participant, "bonus", add_extra)
+routes.add_object_button(LedgerEntry, "take_back", take_back)
+
+
+@extensions.object_links(Participant, 50)
+def extra_link(request: HttpRequest, participant: Participant) -> Iterator[Link]:
+    if participant.withdrawn is None:
+        yield Link("Add a bonus", page_of(participant, "bonus"))
+
+
+@extensions.object_links(LedgerEntry)
+def take_back_link(request: HttpRequest, entry: LedgerEntry) -> Iterator[Link]:
+    if entry.kind == LedgerEntry.Kind.EXTRA and entry.bonus_file_id is None:
+        yield Link("Take back", page_of(entry, "take_back"), post=True)
