@@ -2,8 +2,9 @@
 
 Both play `basic` in PLAYER mode at 320 by 240, read every state, and walk left and right until
 the time limit. The server is `greenlands serve` on SQLite, and the agent reaches it over a local
-socket. Rounds of the two alternate, and the ratio is that of their medians. Each is timed from
-its first state to its last; afterwards every step must be in the log.
+socket. Rounds alternate, and the ratio is that of their medians. Each is timed from its first
+state to its last; afterwards every step must be in the log. The same agent is also timed offline,
+where it has no server or socket between it and the episode's process.
 """
 
 import argparse
@@ -19,7 +20,7 @@ import django
 import psutil
 import vizdoom
 
-from greenlands.toolkit import Agent, client
+from greenlands.toolkit import Agent, client, offline
 
 TARGET = 0.5
 ACTIONS = ([1.0, 0.0, 0.0], [0.0, 1.0, 0.0])
@@ -117,6 +118,13 @@ class Hosted:
         assert game.settlement.outcome["steps"] == self.steps, game.settlement.outcome
         return stopwatch
 
+    def offline_round(self):
+        stopwatch = Stopwatch(self.steps)
+        roles = self.task.tournament.core_roles()
+        outcome = offline.play(self.task.definition, {"Player": Walker(stopwatch)}, roles)
+        assert len(outcome.events) > self.steps
+        return stopwatch
+
     async def _play(self, stopwatch):
         serving = client.serve(self.server.url, self.key, lambda: Walker(stopwatch))
         task = asyncio.create_task(serving)
@@ -142,16 +150,18 @@ def main():
         hosted = Hosted(options.steps, folder)
         try:
             rounds = [
-                (bare_round(options.steps, folder), hosted.round()) for _ in range(options.rounds)
+                (bare_round(options.steps, folder), hosted.round(), hosted.offline_round())
+                for _ in range(options.rounds)
             ]
         finally:
             hosted.server.stop()
     report(*zip(*rounds, strict=True))
 
 
-def report(bare, ours):
+def report(bare, ours, serverless):
     medians = []
-    for name, rounds in (("Bare ViZDoom", bare), ("Toolkit agent, recorded", ours)):
+    contestants = {"Bare ViZDoom": bare, "Through the server": ours, "Offline": serverless}
+    for name, rounds in contestants.items():
         rates = [each.rate for each in rounds]
         medians.append(statistics.median(rates))
         print(f"{name}: {medians[-1]:,.0f} steps/s ({min(rates):,.0f} to {max(rates):,.0f})")
@@ -161,6 +171,7 @@ def report(bare, ours):
     bare_total = statistics.median(sum(each.cpu_milliseconds) for each in bare)
     print(f"CPU ms a step: {', '.join(shares)}; bare, in all, {bare_total:.2f}")
     print(f"Ratio: {medians[1] / medians[0]:.2f} (target: at least {TARGET})")
+    print(f"Offline: {medians[2] / medians[0]:.2f}")
 
 
 if __name__ == "__main__":

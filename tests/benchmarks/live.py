@@ -10,7 +10,7 @@ The servers run one after another on this machine, as does the load. Each stores
 and its players go through the lobby. oTree is installed in an environment of its own.
 
 For memory, a new server plays rounds of games to their end and settles them. Its resident size
-after the last round is compared with that after its first five games.
+after the last round is compared with that after its first five games, and after the first round.
 """
 
 import argparse
@@ -72,10 +72,11 @@ async def measure(folder, arguments):
     if "memory" in arguments.only:
         count = min(200, arguments.most)
         with servers.Greenlands(folder) as server:
-            level, peak, afters = await search.memory_levels(server, count, rounds=3)
+            level, peak, afters = await search.memory_levels(server, count, rounds=5)
         rounds = ", ".join(f"{after:.0f}" for after in afters)
         print(f"Memory: {level:.0f} MB at rest, {peak:.0f} with {count} games, then {rounds}")
-        print(f"Memory after the games / before: {afters[-1] / level:.2f} (target: about 1)")
+        print(f"Memory after the last round / at rest: {afters[-1] / level:.2f}")
+        print(f"Memory after the last round / after the first: {afters[-1] / afters[0]:.2f}")
 
     otree = servers.OTree(folder, arguments.otree_environment, arguments.otree_database_url)
     contestants = {
