@@ -6,6 +6,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from rest_framework.throttling import SimpleRateThrottle
 
+from games.live.farewells import CROWDED
+
 # A whole lecture hall may share one address.
 MAX_ARRIVALS_A_MINUTE = 1_000
 
@@ -28,10 +30,6 @@ def turn_away(request: HttpRequest, way_in: UUID | None, *, rehearsal: bool) -> 
     arrivals = _Arrivals(f"arrivals:{way_in}:{request.META.get('REMOTE_ADDR')}")
     if arrivals.allow_request(request, None):  # type: ignore[arg-type]
         return None
-    words = {
-        "title": "Too many people are arriving at once",
-        "text": "Wait a minute, then reload this page.",
-    }
-    response = render(request, "live/exit.html", words, status=429)
+    response = render(request, "live/exit.html", CROWDED._asdict(), status=429)
     response["Retry-After"] = "60"
     return response

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from games.live.models import Visit
+from games.live.setups import Place
 from greenlands.world.events import CompletionType
 from greenlands.world.messages import Goodbye
 
@@ -18,6 +19,8 @@ UNKNOWN_LINK = Farewell(
     "This link does not work", "Check that you copied all of it, or ask for a new one."
 )
 EXPIRED = Farewell("This link has expired", "Ask whoever invited you for a new one.")
+CROWDED = Farewell("Too many people are arriving at once", "Wait a minute, then reload this page.")
+BAD_TICKET = Goodbye(code="badTicket", text=UNKNOWN_LINK.text)
 
 FAREWELLS: dict[str, Farewell] = {
     Outcome.PLAYED: Farewell("Thank you for playing", "The game is over."),
@@ -66,3 +69,11 @@ def farewell(visit: Visit) -> Farewell:
 
 def goodbye(visit: Visit) -> Goodbye:
     return Goodbye(code=visit.outcome, text=FAREWELLS[visit.outcome].text, next_url=visit.exit_url)
+
+
+def false_start(place: Place, outcome: Outcome | None) -> Goodbye:
+    """For a game that never began. With no outcome, the person goes back to the lobby."""
+    if outcome is None:
+        text = "Your partner did not come. We are finding you another."
+        return Goodbye(code="requeued", text=text, next_url=place.visit_url)
+    return Goodbye(code=outcome, text=FAREWELLS[outcome].text, next_url=place.exit_url)

@@ -10,6 +10,7 @@ from games.live import farewells, matching, offers, seating, tickets, waiting
 from games.live.connection import Connection
 from games.live.database import DatabaseThread
 from games.live.engines import live_engines
+from games.live.farewells import BAD_TICKET
 from games.live.matching import Capacity, Match, Offer, Wish
 from games.live.models import Visit
 from games.live.offers import Pool
@@ -27,7 +28,6 @@ SAVE_WAITS_SECONDS = 3
 # Games are made in short transactions, so that a rush does not hold up those under way.
 GAMES_AT_ONCE = 5
 
-BAD_TICKET = Goodbye(code="badTicket", text=farewells.UNKNOWN_LINK.text)
 _REPLACED = Goodbye(
     code="replaced",
     text="You are now waiting in another window. To play as a second person, use a private one.",

@@ -5,13 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from games.live import outcomes
+from games.live import farewells, outcomes
 from games.live.attendance import Attendance
 from games.live.audience import Audience
 from games.live.connection import Connection
 from games.live.driving import Driving
 from games.live.engines import live_engines
-from games.live.farewells import FAREWELLS
 from games.live.gameclock import GameClock
 from games.live.journal import Journal
 from games.live.models import HostedGame, Visit
@@ -20,7 +19,7 @@ from greenlands.world import commands, messages, rules
 from greenlands.world.clock import format_time
 from greenlands.world.commands import Command, Refusal
 from greenlands.world.events import CompletionType, Event, PlatformGameEndEvent
-from greenlands.world.messages import Ended, Goodbye, Happened, Message, Presence, Refused
+from greenlands.world.messages import Ended, Happened, Message, Presence, Refused
 from greenlands.world.recording import Recorder
 from greenlands.world.replay import apply
 
@@ -272,16 +271,12 @@ class Room:
         self.left_role_id = next(iter(absent), None)
         results = outcomes.before_starting(self.places, absent, absence)
         self._also(outcomes.record_false_start, self.game_id, results, self.left_role_id, self._age)
-        goodbyes = {}
-        for role_id, outcome in results.items():
-            place = self.places[role_id]
-            if outcome is None:
-                text = "Your partner did not come. We are finding you another."
-                goodbyes[role_id] = Goodbye(code="requeued", text=text, next_url=place.visit_url)
-            else:
-                text = FAREWELLS[outcome].text
-                goodbyes[role_id] = Goodbye(code=outcome, text=text, next_url=place.exit_url)
-        self._close(goodbyes)
+        self._close(
+            {
+                role_id: farewells.false_start(self.places[role_id], outcome)
+                for role_id, outcome in results.items()
+            }
+        )
 
     def _close(self, last_words: Mapping[str, Message]) -> None:
         def send_everyone_away() -> None:

@@ -13,8 +13,8 @@ from starlette.websockets import WebSocket, WebSocketClose
 
 from games.live import outcomes, tickets
 from games.live.connection import Connection
+from games.live.farewells import BAD_TICKET
 from games.live.host import Host, Hosting
-from games.live.lobby import BAD_TICKET
 from games.live.models import Visit
 from games.live.tickets import Admission
 from games.models import Game

@@ -10,10 +10,11 @@ from websockets.exceptions import ConnectionClosed
 
 from greenlands.toolkit.agent import MakeAgent, Observation
 from greenlands.toolkit.connection import converse, decode, logger
+from greenlands.toolkit.kits import MissingKit
 from greenlands.toolkit.session import Session
 from greenlands.toolkit.thinker import Thinker
 from greenlands.world import messages
-from greenlands.world.commands import Command
+from greenlands.world.commands import Command, Quit
 
 HELD_BACK_SECONDS = 0.25
 PATIENCE_SECONDS = 300
@@ -73,6 +74,10 @@ class _Seat:
                         sending = asyncio.create_task(self._keep_sending(socket))
                 self._go_on()
             return self.session.ending
+        except MissingKit:
+            # Nobody should sit out the grace period for an agent that cannot play this engine.
+            await socket.send(messages.encode(Quit()))
+            raise
         finally:
             self.session.cut_off()
             if sending is not None:

@@ -1,5 +1,8 @@
 """Agents in the lobby."""
 
+import asyncio
+import sys
+
 import httpx
 import pytest
 from django.core.exceptions import ValidationError
@@ -7,6 +10,9 @@ from django.core.exceptions import ValidationError
 from games.live import bookings, visits
 from games.live.models import Booking, Visit
 from games.models import Game
+from greenlands.toolkit.blocks import RandomBuilder
+from greenlands.toolkit.kits import MissingKit
+from greenlands.toolkit.room import play_seat
 from tests.support import building
 from tests.support.players import Person, ScriptedAgent, Socket, arrive, code_on, new_link
 from tests.support.server import wait_until
@@ -72,6 +78,23 @@ def test_a_failing_agent_frees_its_slot_and_the_person_is_offered_another_game(
     assert bool(code_on(person.page())) == (fault is not never_starts)
     again = Person(host, httpx.post(f"{person.page_url}/again").headers["location"])
     assert again.sit().game_id == agent.sit().game_id != str(visit.game.pk)
+
+
+def test_a_toolkit_that_lacks_the_engine_gives_its_seat_up_at_once(
+    host, agent_service, monkeypatch
+):
+    monkeypatch.setitem(sys.modules, "greenlands.toolkit.blocks.kit", None)
+    lobby = ScriptedAgent(host, agent_service)
+    person = arrive(host, new_link(agent_service.challenge)).sit()
+    person.until("snapshot")
+    seat = lobby.until("seated")
+
+    with pytest.raises(MissingKit):
+        asyncio.run(play_seat(seat["url"], seat["ticket"], RandomBuilder))
+
+    assert person.until("ended")["completionType"] == "ABORT_PLAYER_LEAVE"
+    assert not any('"connected":false' in frame for frame in person.heard[2:])
+    assert Visit.objects.get().outcome == "agentFailed"
 
 
 def test_a_key_works_until_it_is_revoked_and_presence_follows(host, agent_service):

@@ -7,7 +7,7 @@ export function el(tag, props = {}, ...children) {
     if (name.startsWith("on")) {
       element.addEventListener(name.slice(2).toLowerCase(), value);
     } else if (value !== false && value != null) {
-      element.setAttribute(name === "className" ? "class" : name, value === true ? "" : value);
+      element.setAttribute(name, value === true ? "" : value);
     }
   }
   element.append(...children.flat().filter((child) => child !== false && child != null));

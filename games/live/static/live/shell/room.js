@@ -27,10 +27,8 @@ export class Room {
     this.seat = {
       send: (command) => this.#send(command),
       post,
-      notify: (text) => this.notices.show(text),
       isRunning: () => this.#isRunning(),
       canAct: () => this.#canAct(),
-      isTyping,
     };
     this.composer = new Composer(this.part("composer"), this.seat);
     this.part("end-turn").addEventListener("click", (event) => {

@@ -1,6 +1,6 @@
 // A pane that is only looked at: it can be turned, and names what is pointed at.
 
-import { listenForKeys } from "./controls/keys.js";
+import { listenForKeys } from "live/keys.js";
 import { Orbit } from "./controls/orbit.js";
 import { Pointer } from "./controls/pointer.js";
 import { Pane } from "./render/pane.js";

@@ -1,10 +1,10 @@
 // The block world in a live game, for a player or for staff who are watching.
 
-import { el } from "live/dom.js";
+import { el, isTyping } from "live/dom.js";
+import { listenForKeys } from "live/keys.js";
 import { roleColour } from "live/shell/roles.js";
 import { areaOfRegion, blocksOfInterest } from "./area.js";
 import { loadAssets } from "./assets.js";
-import { listenForKeys } from "./controls/keys.js";
 import { MoveReporter } from "./controls/moves.js";
 import { Orbit } from "./controls/orbit.js";
 import { HIGHEST, Pointer } from "./controls/pointer.js";
@@ -111,7 +111,7 @@ class BlockGame {
     if (this.#role === null) {
       this.hint.button.click();
     }
-    if (!this.seat.isTyping()) {
+    if (!isTyping()) {
       this.pane.canvas.focus({ preventScroll: true });
     }
   }

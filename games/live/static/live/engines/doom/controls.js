@@ -1,5 +1,7 @@
 // The keyboard and the mouse, as actions. The server holds the last one from tic to tic.
 
+import { isTyping } from "live/dom.js";
+import { listenForKeys } from "live/keys.js";
 import { bindingsFor } from "./bindings.js";
 
 const DEGREES_A_PIXEL = 0.12;
@@ -20,14 +22,14 @@ export class Controls {
     this.look = buttons.indexOf("LOOK_UP_DOWN_DELTA");
     this.#degrees = buttons.map(() => 0);
 
-    document.addEventListener("keydown", (event) => this.#onKeyDown(event));
+    listenForKeys(document, [(event) => this.#keyDown(event)]);
     document.addEventListener("keyup", (event) => this.#lift(event.code));
     surface.addEventListener("mousedown", (event) => this.#onMouseDown(event));
     surface.addEventListener("contextmenu", (event) => event.preventDefault());
     document.addEventListener("mouseup", (event) => this.#lift(`Mouse${event.button}`));
     document.addEventListener("mousemove", (event) => this.#onMouseMove(event));
     window.addEventListener("blur", () => this.#liftAll());
-    document.addEventListener("focusin", () => seat.isTyping() && this.#liftAll());
+    document.addEventListener("focusin", () => isTyping() && this.#liftAll());
   }
 
   get usesMouse() {
@@ -53,14 +55,13 @@ export class Controls {
     return this.bindings.filter(({ keys }) => keys.some((key) => this.#down.has(key)));
   }
 
-  #onKeyDown(event) {
-    const bound = this.bindings.some(({ keys }) => keys.includes(event.code));
-    const pressesButton = event.code === "Space" && event.target.closest?.("button, summary");
-    const modified = event.ctrlKey || event.metaKey || event.altKey;
-    if (bound && !pressesButton && !modified && !this.seat.isTyping()) {
-      event.preventDefault();
-      this.#press(event.code);
+  /** Gives whether the key was one of its own. */
+  #keyDown({ code }) {
+    const bound = this.bindings.some(({ keys }) => keys.includes(code));
+    if (bound) {
+      this.#press(code);
     }
+    return bound;
   }
 
   #onMouseDown(event) {

@@ -15,7 +15,7 @@ class Play {
   solo = false;
   #screen = new Screen("doom-screen", "The player's view");
   #automap = new Screen("doom-automap", "The map");
-  #prompt = el("div", { className: "doom-prompt", role: "status" });
+  #prompt = el("div", { class: "doom-prompt", role: "status" });
   #readout = null;
   #controls = null;
 
@@ -52,7 +52,7 @@ class Play {
 
   #build({ settings, plays }) {
     const pictures = [this.#screen.canvas, this.#automap.canvas];
-    const view = el("div", { className: "doom-view" }, pictures, this.#prompt);
+    const view = el("div", { class: "doom-view" }, pictures, this.#prompt);
     this.#readout = new Readout(settings);
     if (plays) {
       this.#controls = new Controls(view, this.seat, settings.buttons, () => {
@@ -60,7 +60,7 @@ class Play {
       });
     }
     const legend = plays && this.#legend();
-    this.stage.append(el("div", { className: "doom" }, view, this.#readout.element, legend));
+    this.stage.append(el("div", { class: "doom" }, view, this.#readout.element, legend));
   }
 
   #promptFor(world, started) {
@@ -85,6 +85,6 @@ class Play {
     const items = entries.map(([keys, label]) =>
       el("li", {}, keys.map((key) => el("kbd", {}, key)), label),
     );
-    return el("ul", { className: "doom-keys", "aria-label": "Controls" }, items);
+    return el("ul", { class: "doom-keys", "aria-label": "Controls" }, items);
   }
 }

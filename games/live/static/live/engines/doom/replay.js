@@ -7,7 +7,7 @@ import { Readout, Screen } from "./screen.js";
 export async function mount(stage, { events, world }) {
   await useStylesheet(new URL("./doom.css", import.meta.url));
   if (world.problem) {
-    stage.append(el("p", { className: "notice warn" }, world.problem));
+    stage.append(el("p", { class: "notice warn" }, world.problem));
     return { seek() {} };
   }
   return new Replay(stage, events, world);
@@ -16,7 +16,7 @@ export async function mount(stage, { events, world }) {
 class Replay {
   #screen = new Screen("doom-screen", "The player's view");
   #verdict = el("p", { role: "status" });
-  #download = el("a", { className: "button small" }, "Save arrays");
+  #download = el("a", { class: "button small" }, "Save arrays");
   #frames = new Map();
   #window = null;
   #number = 1;
@@ -30,11 +30,11 @@ class Replay {
       const number = this.numbers.at(-1) + Number(event.eventType === "DoomStepEvent");
       this.numbers.push(Math.min(number, world.stateCount));
     }
-    this.form = el("form", { className: "doom-choices" }, world.choices.map(choice), this.#download);
+    this.form = el("form", { class: "doom-choices" }, world.choices.map(choice), this.#download);
     this.form.addEventListener("change", () => this.#load());
-    const view = el("div", { className: "doom-view" }, this.#screen.canvas);
+    const view = el("div", { class: "doom-view" }, this.#screen.canvas);
     const parts = [this.form, view, this.readout.element, this.#verdict];
-    stage.append(el("div", { className: "doom" }, parts));
+    stage.append(el("div", { class: "doom" }, parts));
     this.#load();
   }
 

@@ -10,7 +10,7 @@ export class Screen {
   #drawing = false;
 
   constructor(className, label) {
-    this.canvas = el("canvas", { className, role: "img", "aria-label": label, hidden: true });
+    this.canvas = el("canvas", { class: className, role: "img", "aria-label": label, hidden: true });
   }
 
   async show(jpeg) {
@@ -54,7 +54,7 @@ export class Readout {
     ];
     this.#values = names.map(() => el("dd", {}, "–"));
     const entries = names.map((name, index) => el("div", {}, el("dt", {}, name), this.#values[index]));
-    this.element = el("dl", { className: "doom-readout", tabindex: 0 }, entries);
+    this.element = el("dl", { class: "doom-readout", tabindex: 0 }, entries);
   }
 
   show(header) {

@@ -17,10 +17,10 @@ export async function mount(stage, { problem, pictures, facts }) {
   stage.append(
     el(
       "div",
-      { className: "doom" },
-      problem && el("p", { className: "notice warn" }, problem),
-      el("div", { className: "doom-gallery" }, figures),
-      el("dl", { className: "doom-readout wordy", tabindex: 0 }, entries),
+      { class: "doom" },
+      problem && el("p", { class: "notice warn" }, problem),
+      el("div", { class: "doom-gallery" }, figures),
+      el("dl", { class: "doom-readout wordy", tabindex: 0 }, entries),
     ),
   );
 }

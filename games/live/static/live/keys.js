@@ -1,6 +1,6 @@
 // Hands keys to whatever wants them, unless they belong to a field, a button or the browser.
 
-import { isTyping } from "live/dom.js";
+import { isTyping } from "./dom.js";
 
 /** Each handler gives whether it used the key; the first that does keeps it. */
 export function listenForKeys(target, handlers) {
