@@ -82,6 +82,8 @@ def test_a_person_and_two_agents_meet_on_the_leaderboard(server, new_page, resea
 
     page.goto(server.url + page_of(persons_game))
     expect(page.get_by_text("The whole replay matches")).to_be_visible()
+    page.locator("[data-part=timeline]").press("End")
+    expect(page.locator(".doom-readout dd").first).to_have_text(f"{rewards['People']:g}")
     page.get_by_label("Buffer").select_option("depth")
     page.get_by_label("Resolution").select_option("RES_640X480")
     expect(page.locator(".doom-screen")).to_have_attribute("width", "640")

@@ -20,6 +20,7 @@ class Replay {
   #frames = new Map();
   #window = null;
   #number = 1;
+  #isOver = false;
 
   constructor(stage, events, world) {
     this.world = world;
@@ -27,9 +28,13 @@ class Replay {
     // The state that is reached after each count of events.
     this.numbers = [1];
     for (const event of events) {
-      const number = this.numbers.at(-1) + Number(event.eventType === "DoomStepEvent");
-      this.numbers.push(Math.min(number, world.stateCount));
+      this.numbers.push(this.numbers.at(-1) + Number(isStep(event)));
     }
+    const steps = events.filter(isStep);
+    this.ending = {
+      totalReward: steps.reduce((total, step) => total + step.reward, 0),
+      gameVariables: steps.at(-1)?.variables,
+    };
     this.form = el("form", { class: "doom-choices" }, world.choices.map(choice), this.#download);
     this.form.addEventListener("change", () => this.#load());
     const view = el("div", { class: "doom-view" }, this.#screen.canvas);
@@ -39,7 +44,9 @@ class Replay {
   }
 
   seek(count) {
-    this.#number = this.numbers[count];
+    // The engine has no picture after an episode's last step, but the log has its figures.
+    this.#isOver = this.numbers[count] > this.world.stateCount;
+    this.#number = Math.min(this.numbers[count], this.world.stateCount);
     const { first, last } = this.#window;
     if (this.#number < first || this.#number > last) {
       this.#load();
@@ -97,7 +104,7 @@ class Replay {
     const frame = this.#frames.get(this.#number);
     if (frame) {
       this.#screen.show(Object.values(frame.pictures)[0]);
-      this.readout.show(frame.header);
+      this.readout.show(this.#isOver ? { ...frame.header, ...this.ending } : frame.header);
     }
   }
 
@@ -116,6 +123,10 @@ class Replay {
     this.#verdict.className = `notice ${tone}`;
     this.#verdict.textContent = sentence;
   }
+}
+
+function isStep(event) {
+  return event.eventType === "DoomStepEvent";
 }
 
 function choice({ name, label, options, chosen }) {
