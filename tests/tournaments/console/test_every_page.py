@@ -10,9 +10,11 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
 from games.studies.models import Study
 from tasks.models import Task
+from tests.support import building
 from tests.support.console import Researcher, addresses, furnish, html_pages, said
 from tournaments.console.pages import url_of
 from tournaments.models import Job
@@ -66,6 +68,24 @@ def test_every_page_opens_and_its_queries_do_not_grow_with_the_rows(furnished, r
     assert {
         name: (before[name], count) for name, count in after.items() if count > before[name]
     } == {}
+
+
+def test_the_viewers_and_the_accounts_queries_do_not_grow_either(furnished, researcher):
+    root = Researcher(User.objects.create_superuser("root"))
+    general, particular = addresses(furnished)
+    urls = [url for name, url in (general | particular).items() if "auth_" in name]
+    viewed = {
+        furnished.draft: ["scene", "editor"],
+        furnished.game: ["recording", "replay", "watch"],
+    }
+    urls += [reverse(f"viewer:{name}", args=[row.pk]) for row in viewed for name in viewed[row]]
+
+    before = {url: fetch(root, url) for url in urls}
+    furnish(building.staff_member("colleague"), "Yak")
+
+    for url, (response, _, count) in before.items():
+        assert response.status_code in (200, 302), url
+        assert fetch(root, url)[2] <= count <= MOST_QUERIES, url
 
 
 def test_every_link_opens_for_staff_who_are_not_superusers(furnished, researcher):
