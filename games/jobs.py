@@ -2,7 +2,7 @@ from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q
 
-from games import archives, downloads, lifecycle, log, settlement
+from games import archives, downloads, lifecycle, log, resettling, settlement, tally
 from games.milestones import SETTLE
 from games.models import Game, RejectedEvent
 from tasks.models import Challenge
@@ -13,6 +13,14 @@ from tournaments.models import Job
 @owed.handler(SETTLE)
 def settle(run: owed.Run) -> None:
     settlement.settle(UUID(run.key))
+
+
+owed.handler(resettling.SETTLE_AGAIN)(resettling.carry_out)
+
+
+@owed.handler(tally.RECOUNT)
+def recount(run: owed.Run) -> None:
+    tally.recount(run.key)
 
 
 @owed.handler(archives.DELETE)

@@ -1,7 +1,36 @@
-from tasks import publishing
+from typing import Any
+
+from django.core.exceptions import ValidationError
+
+from tasks import publishing, uploads
+from tasks.models import Task
 from tournaments import owed
+
+PUBLISH = "tasks.publish_many"
+
+owed.handler(uploads.PREVIEW)(uploads.preview)
+owed.handler(uploads.IMPORT)(uploads.carry_out)
+owed.chore(uploads.discard_old)
 
 
 @owed.handler(publishing.STORE_FILES)
 def store_files(run: owed.Run) -> None:
     publishing.store_files(run.key)
+
+
+@owed.handler(PUBLISH)
+def publish_many(run: owed.Run) -> dict[str, Any]:
+    task_ids = run.arguments["task_ids"]
+    skipped = []
+    for done, task_id in enumerate(task_ids, start=1):
+        task = Task.objects.brief().filter(pk=task_id).first()
+        try:
+            if task is None:
+                skipped.append({"item": task_id, "reason": "It has been deleted."})
+            else:
+                publishing.publish(task)
+        except ValidationError as refusal:
+            skipped.append({"item": str(task), "reason": " ".join(refusal.messages)})
+        run.progress(done, len(task_ids))
+    published = len(task_ids) - len(skipped)
+    return {"summary": f"Published {published:,} of {len(task_ids):,}.", "skipped": skipped}

@@ -1,3 +1,3 @@
-from games.admin import challenges, codes, data, games, home, jobs
+from games.admin import challenges, codes, data, games, home
 
-__all__ = ["challenges", "codes", "data", "games", "home", "jobs"]
+__all__ = ["challenges", "codes", "data", "games", "home"]

@@ -1,3 +1,3 @@
-from tasks.admin import agent_challenges, home, human_challenges, jobs, tasks
+from tasks.admin import agent_challenges, home, human_challenges, job_links, tasks
 
-__all__ = ["agent_challenges", "home", "human_challenges", "jobs", "tasks"]
+__all__ = ["agent_challenges", "home", "human_challenges", "job_links", "tasks"]

@@ -8,8 +8,8 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
 from greenlands.world.task import TaskState
-from tasks import exporting, publishing
-from tasks.admin import jobs, picking
+from tasks import exporting, jobs, publishing
+from tasks.admin import picking
 from tasks.models import HumanChallenge, Task
 from tournaments import owed
 from tournaments.console import cells

@@ -6,6 +6,7 @@ from games.studies.models import Release
 from games.studies.releases import making
 from tasks.models import Challenge
 from tournaments import owed
+from tournaments.console.cells import counted
 
 
 @owed.handler(making.MAKE)
@@ -21,5 +22,5 @@ def make_release(run: owed.Run) -> dict[str, Any]:
             making.to_blob(release, run.arguments["licence"], run.progress)
         except ValidationError as error:
             raise owed.GiveUp(" ".join(error.messages)) from error
-    counts = release.counts
-    return {"summary": f"Released {counts['games']:,} games and {counts['votes']:,} votes."}
+    games, votes = release.counts["games"], release.counts["votes"]
+    return {"summary": f"Released {counted(games, 'game')} and {counted(votes, 'vote')}."}
