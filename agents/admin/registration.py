@@ -10,6 +10,7 @@ from django.http import HttpRequest
 
 from agents.admin.connection import presence_badge
 from agents.models import AgentService
+from agents.naming import check_competitors_name
 from games.models import Game
 from tasks.models import Challenge
 from tournaments.console import columns, extensions
@@ -27,16 +28,10 @@ class ServiceForm(forms.ModelForm):
         labels = {"source_code_url": "Source code"}
         help_texts = {"name": "Register one service for each instance of an agent that you run."}
 
-    def clean_name(self) -> str:
-        """Services of one name are ranked as one agent, so a competitor may not take another's."""
-        name: str = self.cleaned_data["name"]
-        service = self.instance
-        if "owning_team" not in self.fields and name != service.name:
-            in_challenge = AgentService.objects.filter(challenge=service.challenge_id)
-            others = in_challenge.exclude(owning_team=service.owning_team_id)
-            if any(other.agent_name == name for other in others):
-                raise forms.ValidationError("Another team's agent in this challenge has this name.")
-        return name
+    def clean(self) -> None:
+        super().clean()
+        if "owning_team" not in self.fields and "name" in self.cleaned_data:
+            check_competitors_name(self.instance, self.cleaned_data["name"])
 
 
 @admin.register(AgentService)

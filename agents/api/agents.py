@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agents.models import AgentService
+from agents.naming import check_competitors_name
 from tasks.models import AgentChallenge
 from tournaments.access import visible
 from tournaments.api.endpoint import Endpoint, amend, no_content, one_of
@@ -104,6 +105,7 @@ class OneService(ServiceEndpoint):
         if not self.actor.reaches(service.challenge.tournament.team_id):
             for name in changes.keys() & _ORGANISERS_FIELDS:
                 raise PermissionDenied(f"Only the challenge's team may change {camel(name)}.")
+            check_competitors_name(service, changes.get("name", service.name))
         _check_owner(changes)
         amend(service, changes)
         return Response(self.show(AgentServiceSerializer, service))

@@ -42,6 +42,17 @@ def test_a_competitor_renames_its_service_but_cannot_make_it_a_baseline(world):
         assert rival.put(path, change).status_code == 403
 
 
+def test_a_competitor_cannot_take_another_agents_name(world):
+    building.agent_service(world.service.challenge, "The best")
+
+    refused = Caller.with_key(user=world.rival).put(
+        f"agents/{world.service.pk}", {"name": "The best"}
+    )
+
+    assert refused.status_code == 400
+    assert "Another team's agent" in refused.content.decode()
+
+
 def test_a_key_is_shown_once_and_revoking_it_ends_it_and_its_link(staff, task, agent_service):
     keys = f"agents/{agent_service.pk}/keys"
     issued = reply(staff.post(keys), 201)

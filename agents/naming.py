@@ -1,0 +1,11 @@
+"""Services of one name are ranked as one agent, so a competitor may not take another's."""
+
+from agents.models import AgentService
+from tournaments.errors import refusal
+
+
+def check_competitors_name(service: AgentService, name: str) -> None:
+    in_challenge = AgentService.objects.filter(challenge=service.challenge_id)
+    others = in_challenge.exclude(owning_team=service.owning_team_id)
+    if name != service.name and any(other.agent_name == name for other in others):
+        raise refusal("name", "Another team's agent in this challenge has this name.")
