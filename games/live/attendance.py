@@ -1,4 +1,4 @@
-"""How long a room waits for those who are away, and for an agent that does nothing."""
+"""How long a room waits for those who are away, and for players who do nothing."""
 
 from django.conf import settings
 
@@ -14,7 +14,11 @@ class Attendance:
 
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
-        self._silent = {role_id: 0.0 for role_id, place in setup.places.items() if place.is_agent}
+        self._people = {role_id for role_id, place in setup.places.items() if not place.is_agent}
+        # Time on turn since each role's last command. It adds up over turns.
+        self._silent = dict.fromkeys(setup.places, 0.0)
+        # People who have kept another person waiting too long, and have not acted since.
+        self.idle: set[str] = set()
         self._turn = 0
         self._turn_lasted = 0.0
         # The seconds that each absent role has left.
@@ -33,8 +37,14 @@ class Attendance:
         )
 
     def acted(self, role_id: str) -> None:
-        if role_id in self._silent:
-            self._silent[role_id] = 0.0
+        self._silent[role_id] = 0.0
+        self.idle.discard(role_id)
+
+    def to_blame(self, leaver: str) -> str:
+        """A person who gives up on an idle partner is not the one who left."""
+        if leaver in self._people and leaver not in self.idle:
+            return min(self.idle, default=leaver)
+        return leaver
 
     def overdue(self, elapsed: float) -> list[str]:
         """Let time pass, and give the roles that have stayed away too long."""
@@ -45,17 +55,29 @@ class Attendance:
     def hung_agent(self, state: GameState, elapsed: float) -> str | None:
         """Let time pass, and give the agent on turn if it has kept the others waiting too long."""
         role_id = state.active_role_id
-        if role_id is None or role_id not in self._silent or role_id in self.away:
+        if role_id is None or role_id in self._people or role_id in self.away:
             return None
         if state.turn != self._turn:
             self._turn, self._turn_lasted = state.turn, 0.0
         self._turn_lasted += elapsed
         self._silent[role_id] += elapsed
-        patience = max(settings.AGENT_SILENCE_SECONDS, state.task.turn_seconds(role_id) or 0)
-        # Silence adds up over turns. The extra second lets a turn's own limit come first.
+        # One turn that runs out is forgiven. The extra second lets a turn's own limit come first.
+        patience = max(settings.AGENT_SILENCE_SECONDS, 2 * (state.task.turn_seconds(role_id) or 0))
         silent_too_long = self._silent[role_id] > patience + 1
         endless = self._turn_lasted > patience * SILENCES_IN_A_TURN
         return role_id if silent_too_long or endless else None
+
+    def newly_idle(self, state: GameState, elapsed: float) -> str | None:
+        """Let time pass, and give the person on turn if they have just become idle."""
+        role_id = state.active_role_id
+        others_wait = len(self._people) > 1 and not self.away
+        if role_id not in self._people or role_id in self.idle or not others_wait:
+            return None
+        self._silent[role_id] += elapsed
+        if self._silent[role_id] < settings.PERSON_SILENCE_SECONDS:
+            return None
+        self.idle.add(role_id)
+        return role_id
 
     def _arrival_seconds(self, role_id: str) -> float:
         is_agent = self._setup.places[role_id].is_agent

@@ -25,7 +25,7 @@ BAD_TICKET = Goodbye(code="badTicket", text=UNKNOWN_LINK.text)
 FAREWELLS: dict[str, Farewell] = {
     Outcome.PLAYED: Farewell("Thank you for playing", "The game is over."),
     Outcome.LEFT: Farewell(
-        "You left the game", "The game ended because you left, or were away for too long."
+        "You left the game", "The game ended because you left, or were away or idle for too long."
     ),
     Outcome.PARTNER_LEFT: Farewell(
         "Your partner left", "The game ended because your partner left. You did nothing wrong."

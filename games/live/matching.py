@@ -23,6 +23,8 @@ class Wish:
     played: frozenset[UUID] = frozenset()
     # Tasks whose target they may have been shown, whether or not the game counted.
     glimpsed: frozenset[UUID] = frozenset()
+    # Tasks of their games that began, even as practice. They are given last.
+    begun: frozenset[UUID] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -128,7 +130,7 @@ def _match_lineup(
         service_id = min(
             services, key=lambda each: (each in capacity.shaky, games_of_service[each])
         )
-    repeats = Counter(task_id for wish in people.values() for task_id in wish.played)
+    repeats = Counter(task_id for wish in people.values() for task_id in wish.played | wish.begun)
     chosen = min(
         task_ids,
         key=lambda each: (repeats[each], offer.games[each, service_id], games_of_task[each]),

@@ -85,10 +85,14 @@ def lineups(challenge: Challenge, tasks: QuerySet[Task], by_request: bool = Fals
 def _wishes(visits: Collection[Visit]) -> dict[UUID, Wish]:
     played = defaultdict(set)
     glimpsed = defaultdict(set)
+    begun = defaultdict(set)
     seats = Seat.objects.filter(player__in={visit.player for visit in visits}).values_list(
-        "player", "game__task", "game__purpose", "visit__outcome", "role__can_see_target_game_state"
+        *("player", "game__task", "game__purpose", "visit__outcome", "visit__started"),
+        "role__can_see_target_game_state",
     )
-    for player, task_id, purpose, outcome, saw_target in seats:
+    for player, task_id, purpose, outcome, started, saw_target in seats:
+        if started:
+            begun[player].add(task_id)
         took_place = outcome in (Outcome.PLAYED, Outcome.LEFT, Outcome.PARTNER_LEFT)
         if took_place and purpose != Game.Purpose.PRACTICE:
             played[player].add(task_id)
@@ -104,6 +108,7 @@ def _wishes(visits: Collection[Visit]) -> dict[UUID, Wish]:
             service_ids=frozenset(map(UUID, visit.agent_service_ids)),
             played=frozenset(() if visit.may_repeat_task else played[visit.player]),
             glimpsed=frozenset(() if visit.may_repeat_task else glimpsed[visit.player]),
+            begun=frozenset(begun[visit.player]),
         )
         for visit in visits
     }

@@ -70,10 +70,10 @@ class Room:
             return
         if role_id is not None and role_id in self._attendance.away:
             self._attendance.came(role_id)
-            self._audience.tell_others(role_id, Presence(role_id=role_id, connected=True))
+            self._audience.tell_others(role_id, self._presence(role_id))
         self._show(connection, role_id)
-        for absent in self._attendance.away:
-            self._audience.tell(connection, self._absence(absent))
+        for missed in {*self._attendance.away, *self._attendance.idle}:
+            self._audience.tell(connection, self._presence(missed))
         self._start_if_ready()
 
     def leave(self, connection: Connection) -> None:
@@ -84,7 +84,7 @@ class Room:
             return
         if role_id is not None:
             self._attendance.went(role_id)
-            self._audience.tell_others(role_id, self._absence(role_id))
+            self._audience.tell_others(role_id, self._presence(role_id))
         self.driving.call(self.driving.driver.disconnected, role_id)
 
     def handle(self, connection: Connection, command: Command) -> None:
@@ -96,7 +96,8 @@ class Room:
         elif isinstance(command, commands.Quit) and not self.state.started:
             self._call_off([role_id], Visit.Outcome.WITHDREW)
         else:
-            command.role_id = role_id
+            quits = isinstance(command, commands.Quit)
+            command.role_id = self._attendance.to_blame(role_id) if quits else role_id
             self._play(connection, command)
 
     # What the host does.
@@ -122,6 +123,8 @@ class Room:
             self._meet_deadline(self.clock.now())
             if hung := self._attendance.hung_agent(self.state, elapsed):
                 self.dismiss(hung)
+            elif idle := self._attendance.newly_idle(self.state, elapsed):
+                self._audience.tell_others(None, self._presence(idle))
 
     def abort(self) -> None:
         """Let go of the game without ending it. Those who rejoin learn what became of it."""
@@ -175,7 +178,7 @@ class Room:
         now = self.clock.now()
         self._meet_deadline(now)
         decision = rules.decide(self.state, command, now)
-        self._attendance.acted(command.role_id)
+        self._hear_from(command.role_id)
         if isinstance(decision, Refusal):
             self._refuse(connection, command, decision)
             return
@@ -184,8 +187,16 @@ class Room:
             self._happen(decision, fleeting=fleeting, sender=connection, ref=command.ref)
         elif command.ref is not None:
             self._audience.tell(connection, Happened(events=[], ref=command.ref))
-        if not isinstance(command, commands.SHARED_COMMANDS):
+        if isinstance(command, commands.Chat):
+            self.driving.call(self.driving.driver.chatted, command.role_id)
+        elif not isinstance(command, commands.SHARED_COMMANDS):
             self.driving.call(self.driving.driver.accepted, command.role_id, command)
+
+    def _hear_from(self, role_id: str) -> None:
+        was_idle = role_id in self._attendance.idle
+        self._attendance.acted(role_id)
+        if was_idle:
+            self._audience.tell_others(None, self._presence(role_id))
 
     def _waits_for_storage(self, command: Command) -> bool:
         return self.engine.pausable or isinstance(command, commands.SHARED_COMMANDS)
@@ -245,10 +256,10 @@ class Room:
     def _give_up_on(self, overdue: list[str]) -> None:
         if not self.state.started:
             self._call_off(overdue)
-        elif self._regathering and len(overdue) == len(self.places):
-            self.stop("Nobody came back after the server was restarted.")
+        elif self._regathering:
+            self.stop("Not everyone came back after the server was restarted.")
         else:
-            self.dismiss(overdue[0])
+            self.dismiss(self._attendance.to_blame(overdue[0]))
 
     # Its end.
 
@@ -302,7 +313,9 @@ class Room:
         if connection in self._audience.roles:
             self.driving.call(self.driving.driver.connected, self._audience.roles[connection])
 
-    def _absence(self, role_id: str) -> Presence:
+    def _presence(self, role_id: str) -> Presence:
+        if role_id not in self._attendance.away:
+            return Presence(role_id=role_id, connected=True, idle=role_id in self._attendance.idle)
         seconds_left = max(0, self._attendance.away[role_id])
         return Presence(role_id=role_id, connected=False, seconds_left=seconds_left)
 

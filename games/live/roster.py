@@ -57,10 +57,14 @@ class Roster:
             del self.agents[agent.service_id]
             await self._database.call(presence.note, agent.service_id, 0)
 
+    def seated_in(self, room: Room, role_id: str | None) -> Agent | None:
+        place = room.places.get(role_id or "")
+        return self.agents.get(place.service_id) if place and place.service_id else None
+
     def invite(self, room: Room, only: Agent | None = None) -> None:
         """Tell the room's agents that are not in it where it is."""
-        for role_id, place in room.places.items():
-            agent = self.agents.get(place.service_id) if place.service_id else None
+        for role_id in room.places:
+            agent = self.seated_in(room, role_id)
             if agent is None or only not in (None, agent):
                 continue
             if not (room.closing or room.is_connected(role_id)):

@@ -128,11 +128,15 @@ async def _in_room(host: Host, connection: Connection, hello: Hello, scope: Scop
             connection.dismiss(last_word)
         connection.ask_to_retry()
         return
+    agent = host.roster.seated_in(room, admission.role_id)
     try:
         room.join(connection, admission.role_id)
         await connection.listen(functools.partial(room.handle, connection))
     finally:
         room.leave(connection)
+        # An agent that signed in anew while this socket seemed alive was not told of the game.
+        if (successor := host.roster.seated_in(room, admission.role_id)) not in (None, agent):
+            host.roster.invite(room, only=successor)
 
 
 def _what_became_of(admission: Admission) -> Message | None:

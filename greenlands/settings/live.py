@@ -7,6 +7,8 @@ ARRIVAL_SECONDS = number("GREENLANDS_ARRIVAL_SECONDS", 60)
 AGENT_ARRIVAL_SECONDS = number("GREENLANDS_AGENT_ARRIVAL_SECONDS", 20)
 # How long an agent may be on turn without a command, unless the task allows it longer turns.
 AGENT_SILENCE_SECONDS = number("GREENLANDS_AGENT_SILENCE_SECONDS", 120)
+# How long a person may be on turn without a command before they count as idle.
+PERSON_SILENCE_SECONDS = number("GREENLANDS_PERSON_SILENCE_SECONDS", 300)
 # How long a host that has died keeps one on another machine from taking over.
 HOST_LEASE_SECONDS = number("GREENLANDS_HOST_LEASE_SECONDS", 15)
 # How many Doom games may run at once. Each has processes of its own.

@@ -121,11 +121,15 @@ class Refused(Message, tag="refused"):
 
 
 class Presence(Message, tag="presence"):
-    """Another seat has dropped, and has `seconds_left` to return; or it is back."""
+    """Another seat has dropped, and has `seconds_left` to return; or it is back.
+
+    `idle` is for a person who keeps others waiting. They are told of it too.
+    """
 
     role_id: str
     connected: bool
     seconds_left: float | None = None
+    idle: bool = False
 
 
 class Ended(Message, tag="ended"):

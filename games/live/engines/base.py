@@ -66,6 +66,9 @@ class Driver:
     def accepted(self, role_id: str, command: Command) -> None:
         """The rules have accepted one of the engine's own commands."""
 
+    def chatted(self, role_id: str) -> None:
+        pass
+
     def connected(self, role_id: str | None) -> None:
         """A socket has been sent a snapshot. A seat's earlier socket, if it had one, is gone."""
 

@@ -88,3 +88,11 @@ def test_no_match_goes_against_a_wish_or_a_capacity(wishes, slots):
             assert each.task_id in (None, found.task_id)
             assert found.task_id not in each.played
             assert found.service_id in (each.service_ids or SERVICES)
+
+
+def test_a_task_that_someone_practised_on_is_given_to_them_last():
+    busy = offer(usual_roles()[1:])
+    busy.games[TASKS[2], None] = 9
+    wishes = [wish("a", begun=frozenset(TASKS[:2])), wish("b", begun=frozenset(TASKS))]
+
+    assert [found.task_id for found in match(wishes, busy, Capacity())] == [TASKS[2], TASKS[0]]

@@ -85,12 +85,15 @@ def test_a_restart_keeps_those_waiting_and_calls_agents_back(host, agent_service
     assert Person(host, waiting.page_url).until("waiting")["secondsLeft"] < 300
 
 
-def test_nobody_is_blamed_if_nobody_returns_after_a_restart(host, task, settings):
-    pair(host, building.human_challenge(task, grace_seconds=2))
+@pytest.mark.parametrize("returning", [0, 1])
+def test_nobody_is_blamed_for_not_returning_after_a_restart(host, task, settings, returning):
+    players = pair(host, building.human_challenge(task, grace_seconds=3))
 
     host.stop()
     settings.ARRIVAL_SECONDS = 0.1
     host.start()
+    for player in players[:returning]:
+        player.rejoin()
 
     wait_until(lambda: Game.objects.get().is_finished)
     assert list(Visit.objects.values_list("outcome", flat=True)) == ["stopped", "stopped"]

@@ -215,3 +215,34 @@ def test_players_of_a_deleted_game_are_sent_back_to_the_lobby(host, human_challe
     goodbye = architect.connect().until("goodbye")
     assert goodbye["code"] == "noGame"
     assert architect.person.page_url.endswith(goodbye["nextUrl"])
+
+
+@pytest.mark.parametrize("giving_up", [lambda player: player.send("quit"), Player.close])
+def test_whoever_gives_up_on_an_idle_partner_is_not_the_one_who_left(
+    host, task, settings, giving_up
+):
+    settings.PERSON_SILENCE_SECONDS = 0.2
+    architect, builder = pair(host, building.human_challenge(task, grace_seconds=1))
+    for player in (architect, builder):
+        player.until("presence", roleId=architect.role_id, idle=True)
+    builder.rejoin()
+    builder.until("presence", roleId=architect.role_id, idle=True)
+
+    giving_up(builder)
+
+    assert architect.until("ended")["completionType"] == "ABORT_PLAYER_LEAVE"
+    assert outcomes(architect, builder) == ["left", "partnerLeft"]
+
+
+def test_an_idle_player_who_acts_again_is_no_longer_blamed(host, human_challenge, settings):
+    settings.PERSON_SILENCE_SECONDS = 0.2
+    architect, builder = pair(host, human_challenge)
+    builder.until("presence", idle=True)
+    settings.PERSON_SILENCE_SECONDS = 300
+
+    architect.do("move", location=HERE)
+    builder.until("presence", idle=False)
+    builder.send("quit")
+
+    architect.until("ended")
+    assert outcomes(architect, builder) == ["partnerLeft", "left"]

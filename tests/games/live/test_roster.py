@@ -80,6 +80,52 @@ def test_a_failing_agent_frees_its_slot_and_the_person_is_offered_another_game(
     assert again.sit().game_id == agent.sit().game_id != str(visit.game.pk)
 
 
+def test_an_agent_that_overruns_one_long_turn_has_the_whole_of_its_next(host, tournament, settings):
+    settings.AGENT_SILENCE_SECONDS = 0.1
+    task = building.task(tournament, turnLimits={"Builder": {"maxTimeOutSeconds": 2}})
+    challenge = building.agent_challenge(building.human_challenge(task))
+    agent = ScriptedAgent(host, building.agent_service(challenge))
+    person = arrive(host, new_link(challenge)).sit()
+    agent.sit().started()
+    person.started()
+
+    for _ in range(2):
+        person.do("endTurn")
+        assert person.event("PlatformPlayerTurnChangeEvent")["reason"] == "ABORT_TIME_OUT"
+    person.do("endTurn")
+
+    person.until("ended")
+    assert Visit.objects.get().outcome == "agentFailed"
+
+
+def test_a_restarted_agent_is_offered_a_game_once_its_old_socket_is_found_dead(host, agent_service):
+    old = ScriptedAgent(host, agent_service)
+    person = arrive(host, new_link(agent_service.challenge)).sit()
+    old_seat = old.sit().started()
+    new = ScriptedAgent(host, agent_service)
+
+    old_seat.close()
+
+    assert new.sit().started().game_id == person.game_id
+
+
+def test_an_agents_slots_are_all_free_after_100_people_have_timed_out(host, human_challenge):
+    challenge = building.agent_challenge(human_challenge)
+    agent = ScriptedAgent(host, building.agent_service(challenge), max_games=1)
+    link = new_link(challenge, single_use=False)
+    playing = arrive(host, link).sit()
+    agent.sit().started()
+    type(challenge).objects.update(wait_seconds=1)
+    crowd = [visits.begin(challenge, f"person {number}") for number in range(100)]
+    for person in [Socket(host, "/ws/lobby", each.ticket) for each in crowd]:
+        assert person.until("goodbye")["code"] == "noPartner"
+    type(challenge).objects.update(wait_seconds=300)
+
+    playing.started().do("finish", success=True)
+
+    assert arrive(host, link).sit().game_id == agent.sit().game_id != playing.game_id
+
+
 def test_a_toolkit_that_lacks_the_engine_gives_its_seat_up_at_once(
     host, agent_service, monkeypatch
 ):

@@ -20,7 +20,6 @@ from greenlands.world.doom.names import Buffer
 from greenlands.world.doom.settings import TICS_A_SECOND
 from greenlands.world.doom.state import DoomWorld
 
-IDLE_PERSON_SECONDS = 300
 # How far a watching agent may fall behind a game that does not wait, before it misses states.
 MAX_STATES_BEHIND = TICS_A_SECOND
 MAX_BYTES_BEHIND = 16 * 1024 * 1024
@@ -52,7 +51,7 @@ class DoomDriver(Driver):
         self._first: Reply
         self._state_number = 0
         self._buffers = self._pictures = b""
-        self._pictured_at = self._heard_at = self._tic_due_at = 0.0
+        self._pictured_at = self._heard_at = self._chatted_at = self._tic_due_at = 0.0
         self._changed = asyncio.Event()
 
     async def prepare(self) -> None:
@@ -101,6 +100,10 @@ class DoomDriver(Driver):
             self.paused = False
             self._heard_at = time.monotonic()
         self._changed.set()
+
+    def chatted(self, role_id: str) -> None:
+        if role_id == self.player and self.by_hand:
+            self._heard_at = self._chatted_at = time.monotonic()
 
     def connected(self, role_id: str | None) -> None:
         if role_id in self.unanswered:
@@ -178,7 +181,8 @@ class DoomDriver(Driver):
         """Gives the role that has been silent for too long, if one has."""
         since = time.monotonic()
         while (awaited := self._awaited()) is not None:
-            seconds_left = since + self._patience(awaited) - time.monotonic()
+            heard_at = max(since, self._chatted_at) if awaited == self.player else since
+            seconds_left = heard_at + self._patience(awaited) - time.monotonic()
             if seconds_left <= 0:
                 return awaited
             self._changed.clear()
@@ -194,7 +198,8 @@ class DoomDriver(Driver):
         return self.player if is_idle else None
 
     def _patience(self, role_id: str) -> float:
-        usual = IDLE_PERSON_SECONDS if role_id in self.people else settings.AGENT_SILENCE_SECONDS
+        is_person = role_id in self.people
+        usual = settings.PERSON_SILENCE_SECONDS if is_person else settings.AGENT_SILENCE_SECONDS
         return self.world.task.turn_seconds(role_id) or float(usual)
 
     async def _wait_for_tic(self) -> None:

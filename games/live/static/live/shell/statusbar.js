@@ -1,4 +1,4 @@
-// Whose turn it is, the time left, and who has dropped.
+// Whose turn it is, the time left, and who has dropped or is idle.
 
 import { setText } from "live/dom.js";
 import { roleName } from "./roles.js";
@@ -11,6 +11,7 @@ export class StatusBar {
   #gameLeft = countdown(null);
   #turnLeft = countdown(null);
   #away = new Map();
+  #idle = new Map();
   #started = false;
 
   constructor(root) {
@@ -39,19 +40,22 @@ export class StatusBar {
     return this.#away.size > 0;
   }
 
-  setPresence({ roleId, connected, secondsLeft }, game) {
+  setPresence({ roleId, connected, secondsLeft, idle }, game) {
     this.#started = game?.started;
-    if (connected) {
-      this.#away.delete(roleId);
-    } else {
-      const name = roleName(game?.roles ?? [], roleId);
+    const name = roleName(game?.roles ?? [], roleId);
+    this.#away.delete(roleId);
+    this.#idle.delete(roleId);
+    if (!connected) {
       this.#away.set(roleId, { name, left: countdown(secondsLeft) });
+    } else if (idle) {
+      this.#idle.set(roleId, idleNotice(name, roleId, game?.roleId));
     }
     this.#tick();
   }
 
   clearPresence() {
     this.#away.clear();
+    this.#idle.clear();
     this.#tick();
   }
 
@@ -78,9 +82,10 @@ export class StatusBar {
 
     const away = [...this.#away.values()];
     const names = away.map(({ name }) => name).join(" and ");
-    this.part("away").hidden = away.length === 0;
     const verb = this.#started ? "reconnect" : "join";
-    setText(this.part("away-text"), names && `Waiting for ${names} to ${verb}.`);
+    const text = names ? `Waiting for ${names} to ${verb}.` : [...this.#idle.values()].join(" ");
+    this.part("away").hidden = !text;
+    setText(this.part("away-text"), text);
     const left = away[0]?.left();
     setText(this.part("away-timer"), left == null ? "" : formatSeconds(left));
   }
@@ -92,4 +97,12 @@ export class StatusBar {
       element.classList.toggle("urgent", seconds <= URGENT_SECONDS);
     }
   }
+}
+
+function idleNotice(name, roleId, ownRoleId) {
+  if (roleId === ownRoleId) {
+    return "Are you there? Move or send a message, or your partner may count you as gone.";
+  }
+  const advice = ownRoleId ? " If you leave now, it will not count against you." : "";
+  return `${name} has done nothing for a long while.${advice}`;
 }
