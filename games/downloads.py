@@ -1,6 +1,7 @@
 """A whole challenge as one JSON document, in upstream's shape."""
 
 from collections.abc import Callable, Iterator
+from uuid import UUID
 
 import msgspec
 from django.contrib.auth.models import User
@@ -13,6 +14,7 @@ from tournaments import blobs, owed
 from tournaments.models import Job
 
 SAVE = "games.save_download"
+RENEW = "games.renew_download"
 
 
 def downloadable_games(challenge: Challenge) -> QuerySet[Game]:
@@ -59,3 +61,19 @@ def save(challenge: Challenge, progress: Callable[[int, int], object] | None = N
     """Write the download to the `challengedata` container, over any earlier one."""
     chunks = challenge_chunks(challenge, progress)
     blobs.write_chunks(blobs.CHALLENGEDATA, blob_name(challenge), chunks)
+
+
+def owe_renewal(games: QuerySet[Game]) -> None:
+    """Have prepared downloads follow games that are erased, excluded, taken back in or deleted."""
+    teams = games.exclude(challenge=None).order_by().values_list("challenge", "tournament__team")
+    owed.owe_for_teams(RENEW, {str(challenge): team for challenge, team in teams.distinct()})
+
+
+def renew(challenge_id: UUID, progress: Callable[[int, int], object]) -> None:
+    saving = Job.objects.filter(kind=SAVE, arguments__challenge_id=str(challenge_id))
+    if any(job.is_running for job in saving):
+        # It may have read the games as they were. Failing has this job tried again shortly.
+        raise BlockingIOError("The challenge's download is being written.")
+    challenge = Challenge.objects.filter(pk=challenge_id).first()
+    if challenge and blobs.exists(blobs.CHALLENGEDATA, blob_name(challenge)):
+        save(challenge, progress)

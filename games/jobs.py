@@ -38,6 +38,11 @@ def save_download(run: owed.Run) -> dict[str, str]:
     return {"container": blobs.CHALLENGEDATA, "blob": downloads.blob_name(challenge)}
 
 
+@owed.handler(downloads.RENEW)
+def renew_download(run: owed.Run) -> None:
+    downloads.renew(UUID(run.key), run.progress)
+
+
 @owed.chore
 def close_silent_games() -> None:
     lifecycle.close_silent_games()

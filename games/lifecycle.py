@@ -9,7 +9,7 @@ from django.db.models import F
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from games import archives, settlement
+from games import archives, downloads, settlement
 from games.models import Game, RejectedEvent
 from greenlands.world.events import CompletionType
 from tasks.models import Challenge, Task
@@ -65,4 +65,5 @@ def delete(game: Game) -> None:
     if stored.archive_name:
         owed.owe(archives.DELETE, stored.archive_name, team=stored.tournament.team)
     RejectedEvent.objects.filter(game_id=stored.pk).delete()
+    downloads.owe_renewal(Game.objects.filter(pk=stored.pk))
     stored.delete()

@@ -4,11 +4,14 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from games import eventstore
+from greenlands.world.clock import SECOND, parse_time
 from greenlands.world.events import PlatformPlayerTurnChangeEvent, TurnReason
 from greenlands.world.replay import host_events
 
 # Looking around is no contribution to a game.
 WANDERING = ("PlayerMoveEvent", "PlayerToggleFlightEvent")
+# Someone who has had this long on turn has had the chance to do something.
+FAIR_CHANCE_SECONDS = 30
 
 
 @dataclass
@@ -20,12 +23,23 @@ class Activity:
     had_last_turn: bool = False
     # Messages, and changes to the world.
     deeds: int = 0
+    seconds_on_turn: float = 0
+
+    @property
+    def wasted_its_chance(self) -> bool:
+        did_nothing = not (self.deeds or self.turns_ended)
+        return did_nothing and self.seconds_on_turn >= FAIR_CHANCE_SECONDS
 
 
 def of(game_id: UUID, role_id: UUID) -> Activity:
     role = str(role_id)
     activity = Activity()
+    before = None
     for event in host_events(eventstore.bodies(game_id)):
+        now = parse_time(event.produced_at_datetime)
+        if activity.had_last_turn and now is not None and before is not None:
+            activity.seconds_on_turn += (now - before) / SECOND
+        before = now
         if isinstance(event, PlatformPlayerTurnChangeEvent):
             activity.game_has_turns = True
             activity.had_last_turn = event.next_active_role_id == role

@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from games import downloads
 from games.models import Game
 from games.studies.models import Exclusion, Participant, Play
 from tournaments.errors import refusal
@@ -68,6 +69,7 @@ def mark_games(game_ids: Iterable[UUID]) -> None:
     )
     games = Game.objects.filter(pk__in=_lock_games(game_ids))
     games.update(excluded=Exists(own) | Exists(through_player), updated=timezone.now())
+    downloads.owe_renewal(games)
 
 
 def _checked(reason: str) -> str:

@@ -20,6 +20,15 @@ def review(participant: Participant, game: Game, role: Role) -> None:
     Flag.objects.bulk_create(flags, ignore_conflicts=True)
 
 
+def review_deserted(participant: Participant, game: Game, role: Role) -> None:
+    """Call it for a settled game that their partner left, perhaps tired of waiting."""
+    did = activity.of(game.pk, role.pk)
+    if did.wasted_its_chance:
+        detail = f"Did nothing for {did.seconds_on_turn:.0f} seconds, and their partner left."
+        flag = Flag(participant=participant, game=game, kind=Flag.Kind.IDLE, detail=detail)
+        Flag.objects.bulk_create([flag], ignore_conflicts=True)
+
+
 def _idleness(game: Game, role: Role) -> str | None:
     did = activity.of(game.pk, role.pk)
     if did.turns and not did.deeds:

@@ -1,16 +1,9 @@
-from uuid import UUID
-
 from django.db.models import Q
 
-from games.studies import comparing, flow, plays, withdrawal
+from games.studies import comparing, flow, plays
 from games.studies.models import Play
 from games.studies.releases import jobs  # noqa: F401  Importing registers its handler.
 from tournaments import owed
-
-
-@owed.handler(withdrawal.RENEW_DOWNLOAD)
-def renew_download(run: owed.Run) -> None:
-    withdrawal.renew_download(UUID(run.key), run.progress)
 
 
 @owed.chore

@@ -11,7 +11,7 @@ from django.utils import timezone
 from agents.models import AgentService
 from games.live import visits
 from games.live.models import Visit
-from games.models import Game
+from games.models import Game, Seat
 from games.studies import activity, exclusions, flags, ledger, pairing
 from games.studies.models import Comparison, Participant, Play
 from tasks.models import Task
@@ -98,6 +98,8 @@ def assess(play: Play) -> None:
             ledger.credit_score(play, seat.game.score)
         if play.result == Result.PLAYED:
             flags.review(play.participant, seat.game, seat.role)
+        elif play.result == Result.PARTNER_LEFT:
+            flags.review_deserted(play.participant, seat.game, seat.role)
     Play.objects.filter(pk=play.pk).update(awaits_score=False)
 
 
@@ -135,12 +137,23 @@ def _result_of_visit(play: Play, visit: Visit) -> Play.Result | None:
     result = _RESULTS[Visit.Outcome(visit.outcome)]
     if result == Result.PLAYED and play.comparison_id is not None:
         return _result_for_rating(visit.game)
+    if result == Result.LEFT and _gave_up_on_agent(visit.game):
+        return Result.FAILED
     return result
+
+
+def _gave_up_on_agent(game: Game | None) -> bool:
+    seat = _agents_seat(game)
+    return seat is not None and activity.of(seat.game_id, seat.role_id).wasted_its_chance
+
+
+def _agents_seat(game: Game | None) -> Seat | None:
+    return game.seats.exclude(agent_service=None).first() if game else None
 
 
 def _result_for_rating(game: Game | None) -> Play.Result:
     """A game can reach a proper end though its agent hung, died, or never had a turn."""
-    seat = game.seats.exclude(agent_service=None).first() if game else None
+    seat = _agents_seat(game)
     if seat is None or seat.agent_service is None:
         return Result.FAILED
     did = activity.of(seat.game_id, seat.role_id)
@@ -148,5 +161,6 @@ def _result_for_rating(game: Game | None) -> Play.Result:
         return Result.FAILED
     if did.game_has_turns and not (did.deeds or did.turns_ended):
         ended_by_clock = seat.game.completion_type.startswith("ABORT") and did.turns
-        return Result.FAILED if did.turns_timed_out or ended_by_clock else Result.UNTRIED
+        had_its_chance = did.wasted_its_chance or did.turns_timed_out or ended_by_clock
+        return Result.FAILED if had_its_chance else Result.UNTRIED
     return Result.PLAYED

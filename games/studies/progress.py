@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from django.utils import timezone
 
+from games.live.models import Visit
 from games.studies import comparing, consent, ledger, plays
 from games.studies.models import Comparison, Participant, Play
 
@@ -114,7 +115,9 @@ def _next_game(participant: Participant) -> Standing | None:
         last = history[-1] if history else None
         return Standing(participant, Page.READY, last, comparison, done + 1, games + 1)
     if not played:
-        finish(participant, Outcome.NO_PARTNER)
+        finish(
+            participant, Outcome.STOPPED if _left_every_task(participant) else Outcome.NO_PARTNER
+        )
         return None
     if comparison is not None:
         comparing.void(comparison, "No second game could be had.")
@@ -131,3 +134,10 @@ def _can_go_on(participant: Participant, results: Counter[str], done: int) -> bo
         return False
     mishaps = results[Result.FAILED] + results[Result.NO_PARTNER]
     return mishaps < MAX_MISHAPS + done
+
+
+def _left_every_task(participant: Participant) -> bool:
+    """The lobby gives nobody a task twice, so leaving games can use them all up."""
+    real = participant.plays.filter(is_practice=False)
+    left = real.filter(result=Result.LEFT, visit__started=True)
+    return left.exists() and real.filter(visit__outcome=Visit.Outcome.NO_TASK).exists()

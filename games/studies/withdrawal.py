@@ -1,14 +1,15 @@
 """Erase a participant's identity and words. Their moves, blocks, votes and pay stay, unnamed."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from decimal import Decimal
 from functools import partial
 from typing import Any
 from uuid import UUID
 
+from django.contrib.admin.models import LogEntry
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Value
+from django.db.models.functions import Replace
 from django.utils import timezone
 
 from games import downloads, log
@@ -26,12 +27,8 @@ from games.studies.models import (
     Vote,
 )
 from games.studies.models.participants import new_pseudonym
-from tasks.models import Challenge
-from tournaments import blobs, owed
 from tournaments.errors import refusal
-from tournaments.models import Job, Tournament
-
-RENEW_DOWNLOAD = "studies.renew_download"
+from tournaments.models import Tournament
 
 
 def records_of(participant: Participant) -> QuerySet[Participant]:
@@ -76,21 +73,15 @@ def withdraw(participant: Participant) -> list[Release]:
     Visit.objects.filter(player=participant.pseudonym).update(player="", return_url="")
     # Later releases cannot then be joined to earlier ones by the pseudonym.
     pseudonym, now = new_pseudonym(), timezone.now()
+    history = LogEntry.objects.filter(object_repr__contains=participant.pseudonym)
+    history.update(
+        object_repr=Replace("object_repr", Value(participant.pseudonym), Value(pseudonym))
+    )
     for record in records:
         row = Participant.objects.filter(pk=record.pk)
         row.update(pseudonym=pseudonym, token=new_token(), withdrawn=now, updated=now)
     participant.refresh_from_db()
     return releases
-
-
-def renew_download(challenge_id: UUID, report: Callable[[int, int], object]) -> None:
-    saving = Job.objects.filter(kind=downloads.SAVE, arguments__challenge_id=str(challenge_id))
-    if any(job.is_running for job in saving):
-        # It may have read the erased words already. Failing has this job tried again shortly.
-        raise BlockingIOError("The challenge's download is being written.")
-    challenge = Challenge.objects.filter(pk=challenge_id).first()
-    if challenge and blobs.exists(blobs.CHALLENGEDATA, downloads.blob_name(challenge)):
-        downloads.save(challenge, report)
 
 
 def _end_their_part(record: Participant) -> None:
@@ -113,13 +104,13 @@ def _roles_by_game(pseudonym: str) -> dict[UUID, set[str]]:
 def _erase_games(tournament: Tournament, eraser: Eraser, roles: dict[UUID, set[str]]) -> None:
     """Their own games, and any other in which somebody typed one of their ids."""
     concerned = Q(pk__in=roles) | _mentioning("settlement__chat", eraser)
-    challenge_ids = set()
+    changed = []
     for game in Game.objects.filter(concerned, tournament=tournament).order_by("pk"):
         if log.erase(game.pk, partial(eraser.event, role_ids=roles.get(game.pk, ()))):
             # Settling again brings the others' words back, however long storage keeps it waiting.
             Settlement.objects.filter(game=game).update(chat="")
-            challenge_ids.add(game.challenge_id)
-    owed.owe(RENEW_DOWNLOAD, *filter(None, challenge_ids), team=tournament.team)
+            changed.append(game.pk)
+    downloads.owe_renewal(Game.objects.filter(pk__in=changed))
 
 
 def _erase_rejects(tournament: Tournament, eraser: Eraser, roles: dict[UUID, set[str]]) -> None:

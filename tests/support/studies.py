@@ -143,7 +143,8 @@ def seat(*people):
 def host(*people, said="Two blue blocks.", reply="Done.", built=TOWER, ending="finish", pause=10):
     """Do the room's part, by the real rules, with `pause` seconds between commands.
 
-    `ending` is finish, architect quits, builder quits, at once, or builder times out.
+    `ending` is finish, architect quits, builder quits, at once, or builder times out. With no
+    `reply`, the builder does nothing in its turn.
     """
     game = seat(*people)
     seats = {str(each.role_id): each for each in game.seats.order_by("role__position")}
@@ -157,7 +158,7 @@ def host(*people, said="Two blue blocks.", reply="Done.", built=TOWER, ending="f
         script.append(commands.EndTurn(role_id=architect))
     if ending == "builder times out":
         script += [None, commands.Tick()]
-    elif ending != "at once":
+    elif ending != "at once" and reply:
         script += [Place(role_id=builder, cell=cell, material=kind) for cell, kind in built.items()]
         script += [commands.Chat(role_id=builder, message=reply), commands.EndTurn(role_id=builder)]
     leaver = {"architect quits": architect, "builder quits": builder}.get(ending)

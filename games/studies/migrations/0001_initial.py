@@ -243,9 +243,9 @@ class Migration(migrations.Migration):
                 ('winner', models.CharField(choices=[('first', 'The first'), ('second', 'The second'), ('tie', 'A tie')], max_length=10)),
                 ('reason', models.TextField(blank=True)),
                 ('comparison', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='vote', to='studies.comparison')),
-                ('first_game', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='vote_as_first', to='games.game')),
+                ('first_game', models.OneToOneField(on_delete=django.db.models.deletion.RESTRICT, related_name='vote_as_first', to='games.game')),
                 ('participant', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='votes', to='studies.participant')),
-                ('second_game', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='vote_as_second', to='games.game')),
+                ('second_game', models.OneToOneField(on_delete=django.db.models.deletion.RESTRICT, related_name='vote_as_second', to='games.game')),
             ],
             options={
                 'ordering': ['-created'],

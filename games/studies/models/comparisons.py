@@ -85,8 +85,8 @@ class Vote(Record):
 
     comparison = models.OneToOneField(Comparison, models.CASCADE, related_name="vote")
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="votes")
-    first_game = models.OneToOneField(Game, models.CASCADE, related_name="vote_as_first")
-    second_game = models.OneToOneField(Game, models.CASCADE, related_name="vote_as_second")
+    first_game = models.OneToOneField(Game, models.RESTRICT, related_name="vote_as_first")
+    second_game = models.OneToOneField(Game, models.RESTRICT, related_name="vote_as_second")
     winner = models.CharField(max_length=10, choices=Winner)
     reason = models.TextField(blank=True)
 

@@ -4,11 +4,13 @@ import functools
 import math
 from collections import defaultdict
 from dataclasses import dataclass
+from uuid import UUID
 
 from django.db.models import Count, Max, OuterRef, Subquery, Sum
 
 from agents.models import AgentService
 from games.models import Game, Seat
+from games.studies.models import Play
 from games.studies.ranking.strengths import t_95
 from greenlands.world.events import CompletionType
 from tasks.models import Challenge
@@ -30,12 +32,18 @@ def by_agent(challenge: Challenge, *, rehearsal: bool = False) -> dict[str, Mean
     marks = games.aggregate(Count("excluded"), Sum("settled_revision"), Max("updated"))
     services = AgentService.objects.filter(challenge=challenge.pk)
     names = tuple(services.values_list("pk", "name", "instance_of"))
-    return _by_agent(challenge, rehearsal, (*marks.values(), names))
+    cut_short = Play.objects.filter(
+        participant__study__challenge=challenge.pk, result=Play.Result.UNTRIED
+    )
+    untried = frozenset(cut_short.values_list("visit__seat__game", flat=True))
+    return _by_agent(challenge, rehearsal, untried, (*marks.values(), names))
 
 
 @functools.lru_cache(maxsize=16)
-def _by_agent(challenge: Challenge, rehearsal: bool, version: object) -> dict[str, MeanScore]:
-    """A game that a person walked out of, or that was stopped, says nothing of the agent."""
+def _by_agent(
+    challenge: Challenge, rehearsal: bool, untried: frozenset[UUID], version: object
+) -> dict[str, MeanScore]:
+    """A game says nothing of the agent if it was stopped, or a person left it or cut it short."""
     purpose = Game.Purpose.REHEARSAL if rehearsal else Game.Purpose.REAL
     games = Game.objects.finished().filter(challenge=challenge.pk, purpose=purpose, excluded=False)
     people = Seat.objects.filter(game=OuterRef("pk")).exclude(player="").filter(agent_service=None)
@@ -45,13 +53,17 @@ def _by_agent(challenge: Challenge, rehearsal: bool, version: object) -> dict[st
         .annotate(person=Subquery(people.order_by("role__position").values("player")[:1]))
         .order_by()
         .values_list(
-            *("pk", "person", "score", "completion_type", "settlement__ended_by"),
+            *("pk", "person", "score", "completion_type", "settlement__ended_by", "turns"),
             *("agent_service__instance_of", "agent_service__name"),
         )
     )
     scores: dict[str, dict[object, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for game_id, person, score, ending, ended_by, instance_of, name in rows:
-        if ending != CompletionType.PLAYER_LEAVE or ended_by == str(challenge.agent_role_id):
+    agent_role = str(challenge.agent_role_id)
+    order = [role.id for role in challenge.tournament.core_roles() if role.takes_turns]
+    turns_before_agents = range(1, order.index(agent_role) + 1) if agent_role in order else ()
+    for game_id, person, score, ending, ended_by, turns, instance_of, name in rows:
+        cut_short = game_id in untried or turns in turns_before_agents
+        if ended_by == agent_role or not (cut_short or ending == CompletionType.PLAYER_LEAVE):
             scores[instance_of or name][person or game_id].append(score)
     return {agent: mean_of(list(groups.values())) for agent, groups in scores.items()}
 

@@ -2,10 +2,12 @@ import random
 from collections import Counter
 from datetime import timedelta
 
-from django.db.models import F
+import pytest
+from django.db.models import F, RestrictedError
 
 from agents import presence
 from agents.models import AgentService
+from games import lifecycle
 from games.live.models import Visit
 from games.studies import pairing
 from games.studies.models import Comparison, Play, Study, Vote
@@ -141,6 +143,33 @@ def test_a_game_that_the_rater_leaves_or_cuts_short_is_played_again(comparison_s
     rater.press("vote")
 
     assert Vote.objects.values_list("first_game", "second_game").get() == (first.pk, second.pk)
+
+
+@pytest.mark.parametrize(
+    ("ending", "pause", "result"),
+    [
+        ("finish", 90, "Failed"),
+        ("architect quits", 90, "Failed"),
+        ("finish", 5, "Untried"),
+        ("architect quits", 5, "Left"),
+    ],
+)
+def test_a_rater_who_gives_a_silent_agent_its_chance_is_not_blamed(
+    comparison_study, ending, pause, result
+):
+    rater = Visitor(comparison_study).get_ready().play(reply=None, ending=ending, pause=pause)
+
+    assert Play.objects.get().result == result
+    assert rater.earned == ([("Dropout", "0.25")] if result == "Failed" else [])
+
+
+def test_a_game_that_has_a_vote_cannot_be_deleted(comparison_study):
+    rater = Visitor(comparison_study).get_ready().play().play().press("vote")
+
+    with pytest.raises(RestrictedError):
+        lifecycle.delete(rater.game)
+
+    assert len(counted(comparison_study)) == 1
 
 
 def test_instances_of_one_agent_are_never_compared_and_either_may_play(agent_challenge):

@@ -1,12 +1,13 @@
 import pytest
 from django.core.exceptions import ValidationError
 
+from games import downloads, lifecycle
 from games.models import Game
 from games.studies import exclusions
 from games.studies.models import Exclusion, Flag, Participant, Vote
 from tests.support import building, studies
 from tests.support.studies import Visitor
-from tournaments import owed
+from tournaments import blobs, owed
 
 
 def only(row):
@@ -76,3 +77,32 @@ def test_idle_and_hasty_players_are_flagged_and_still_counted(agent_study, how, 
 
     assert list(Flag.objects.values_list("kind", "detail")) == flags
     assert results(agent_study) == (1, 0)
+
+
+@pytest.mark.parametrize(("pause", "flags"), [(200, 1), (5, 0)])
+def test_someone_whose_partner_tired_of_waiting_is_flagged(pair_study, pause, flags):
+    one, two = (Visitor(pair_study, who).get_ready().press("play") for who in ("one", "two"))
+    studies.host(one.visit, two.visit, reply=None, ending="architect quits", pause=pause)
+    two.open()
+
+    owed.do_chores()
+
+    detail = "Did nothing for 200 seconds, and their partner left."
+    assert list(two.participant.flags.values_list("detail", flat=True)) == [detail] * flags
+
+
+def test_a_prepared_download_follows_exclusions_and_deletions(agent_study):
+    game = Visitor(agent_study).get_ready().play().game
+    downloads.save(agent_study.challenge)
+
+    def is_in_download():
+        owed.run_due()
+        stored = blobs.read(blobs.CHALLENGEDATA, downloads.blob_name(agent_study.challenge))
+        return str(game.pk).encode() in stored
+
+    exclusions.exclude_games(only(game), "Lag.", None)
+    assert not is_in_download()
+    exclusions.include_games(only(game))
+    assert is_in_download()
+    lifecycle.delete(game)
+    assert not is_in_download()

@@ -93,6 +93,14 @@ def test_leaving_three_games_ends_the_study_unpaid(agent_study):
     assert (steps, visitor.page.code, visitor.earned) == (["ready", "ready", "done"], "STOPPED", [])
 
 
+def test_leaving_the_only_task_is_not_taken_for_having_no_partner(agent_study):
+    visitor = Visitor(agent_study).get_ready().play(ending="architect quits")
+
+    visitor.find_nobody(Outcome.NO_TASK)
+
+    assert (visitor.page.code, visitor.earned) == ("STOPPED", [])
+
+
 def test_an_agent_that_keeps_failing_ends_the_study_with_full_pay(agent_study):
     visitor = Visitor(agent_study).get_ready()
 

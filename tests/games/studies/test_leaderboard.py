@@ -3,12 +3,14 @@ import io
 
 import pytest
 
+from games.live import visits
 from games.models import Game
 from games.studies import exclusions
 from games.studies.models import Participant
 from games.studies.ranking import leaderboard
-from tests.support import building, votes
+from tests.support import building, studies, votes
 from tests.support.documents import BLUE
+from tests.support.studies import Visitor
 from tournaments.console.pages import page_of
 
 HALF_BUILT = {(0, 1, 0): BLUE}
@@ -62,6 +64,16 @@ def test_a_game_that_a_person_left_is_not_held_against_the_agent(task, agent_ser
     [row] = leaderboard.board(challenge).rows
 
     assert (row.score.games, row.score.mean) == (1, 1)
+
+
+def test_a_game_cut_short_before_the_agent_could_play_is_not_in_its_mean(comparison_study):
+    Visitor(comparison_study, "one").get_ready().play().play()
+    Visitor(comparison_study, "two").get_ready().play(reply=None, pause=1)
+    studies.host(visits.begin(comparison_study.challenge, "not in the study"), ending="at once")
+
+    rows = leaderboard.board(comparison_study.challenge).rows
+
+    assert [(row.score.games, row.score.mean) for row in rows] == [(1, 1), (1, 1)]
 
 
 def test_a_leaderboard_is_private_until_it_is_made_public(voted, client, researcher):

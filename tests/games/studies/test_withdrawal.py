@@ -1,22 +1,23 @@
 import json
 from datetime import timedelta
-from decimal import Decimal
 from uuid import uuid4
 
 import pytest
 from django.apps import apps
 from django.core.exceptions import ValidationError
 from django.core.management import call_command
+from django.test import Client
 from django.utils import timezone
 from pyarrow import parquet
 
 from games import downloads, log, settlement
 from games.models import Event, RejectedEvent
-from games.studies import bonusfiles, ledger, withdrawal
+from games.studies import bonusfiles, withdrawal
 from games.studies.models import Release, Vote
 from tests.support import studies
 from tests.support.studies import Visitor
 from tournaments import blobs, owed
+from tournaments.console.pages import page_of
 from tournaments.models import Job
 
 WORKER, SUBMISSION, WORDS = "A2LEAVING99", "SUBMISSION77", "I live in Zanzibar"
@@ -31,7 +32,9 @@ def everything_stored(blob_folder):
     return "\n".join(rows + rejects + files).lower()
 
 
-def test_withdrawal_leaves_no_trace_even_when_events_are_delivered_again(pair_study, blob_folder):
+def test_withdrawal_leaves_no_trace_even_when_events_are_delivered_again(
+    pair_study, blob_folder, researcher
+):
     question = pair_study.questions.create(text="Anything else?")
     leaving = Visitor(pair_study, WORKER, SESSION_ID=SUBMISSION).get_ready().press("play")
     partner = Visitor(pair_study, "staying").get_ready().press("play")
@@ -46,7 +49,10 @@ def test_withdrawal_leaves_no_trace_even_when_events_are_delivered_again(pair_st
     delivered += [copy, chat[:-1], f"not JSON, from {WORKER}".encode(), b"somebody else's"]
     log.append(delivered, origin="hub")
     downloads.save(pair_study.challenge)
-    ledger.credit_extra(leaving.participant, Decimal(1), f"{WORKER} wrote in.", uuid4())
+    bonus = {"amount": 1, "note": f"{WORKER} wrote in.", "occasion": uuid4()}
+    staff = Client()
+    staff.force_login(researcher)
+    assert staff.post(page_of(leaving.participant, "bonus"), bonus).status_code == 302
     traces = [each.lower() for each in (WORKER, SUBMISSION, WORDS, leaving.participant.pseudonym)]
     assert all(trace in everything_stored(blob_folder) for trace in traces)
 
