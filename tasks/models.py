@@ -45,6 +45,7 @@ class Task(Record):
         indexes = [
             models.Index(fields=["tournament", "name", "id"]),
             models.Index(fields=["tournament", "state"]),
+            models.Index(fields=["tournament", "engine", "name", "id"]),
         ]
 
     def __str__(self) -> str:
@@ -136,7 +137,8 @@ class Challenge(Record):
             chosen = ChallengeTask.objects.filter(challenge__agent_challenges=self)
         else:
             chosen = ChallengeTask.objects.filter(challenge=self)
-        return Task.objects.filter(pk__in=chosen.values("task"))
+        # They are all the tournament's. Saying so lets the database use its indexes.
+        return Task.objects.filter(tournament=self.tournament_id, pk__in=chosen.values("task"))
 
 
 class ChallengeTask(models.Model):

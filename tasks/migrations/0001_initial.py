@@ -114,6 +114,10 @@ class Migration(migrations.Migration):
             model_name='task',
             index=models.Index(fields=['tournament', 'state'], name='tasks_task_tournam_a7e763_idx'),
         ),
+        migrations.AddIndex(
+            model_name='task',
+            index=models.Index(fields=['tournament', 'engine', 'name', 'id'], name='tasks_task_tournam_977ef7_idx'),
+        ),
         migrations.AddConstraint(
             model_name='challengetask',
             constraint=models.UniqueConstraint(fields=('challenge', 'task'), name='task_once'),

@@ -3,10 +3,10 @@
     python -m tests.benchmarks.admin [--scale 0.1] [--cpu]
 
 Two challenges in one of a team's tournaments get 600 tasks, 5,000 games and 200,000 events,
-with the seats, settlements, visits and links that go with them. Every admin page, and a set of
-filters and searches, is then fetched in this process as a member of that team. The same database
-grows to 6,000 tasks, 50,000 games and 2 million events, and the pages are fetched again. A page's
-time is the median of several fetches, after one to warm up.
+with the seats, settlements, visits and links that go with them. That database is copied, and then
+grows to 6,000 tasks, 50,000 games and 2 million events. Every admin page, and a set of filters and
+searches, is fetched in this process as a member of that team, from each database in turn so that a
+change in the machine's load touches both. A page's time is the median of its rounds.
 
 Rows are inserted directly, as copies of one real game with the values that pages show varied.
 A large challenge's page shows figures that a job counts, so that job's time is printed too.
@@ -21,6 +21,7 @@ import statistics
 import sys
 import time
 import uuid
+from contextlib import contextmanager
 from datetime import timedelta
 
 import django
@@ -28,7 +29,7 @@ import django
 os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 django.setup()
 
-from django.db import connection, transaction  # noqa: E402
+from django.db import connection, connections, transaction  # noqa: E402
 from django.test.utils import setup_databases, teardown_databases  # noqa: E402
 from django.utils import timezone  # noqa: E402
 
@@ -181,25 +182,43 @@ class Study:
         }
 
 
-def measure(study, client, pages, clock, repeats):
+def count_challenges(study, clock):
     start = clock()
     for challenge in (study.challenge, study.people):
         tally.recount(str(challenge.pk))
-    recount = clock() - start
+    took = clock() - start
     # As a running server's sweep would.
     owed.do_chores()
     if connection.vendor == "postgresql":
         connection.cursor().execute("VACUUM ANALYZE")
+    return took
 
-    def fetch(url):
-        start = clock()
-        assert client.get(url).status_code == 200, url
-        return clock() - start
 
-    def typical(url):
-        return statistics.median([fetch(url) for _ in range(repeats + 1)][1:])
+@contextmanager
+def copy_of_database():
+    """Gives a connection to the copy."""
+    creation = connection.creation
+    connection.close()
+    creation.clone_test_db("small", verbosity=0, autoclobber=True)
+    copy = type(connections["default"])(creation.get_test_db_clone_settings("small"))
+    try:
+        yield copy
+    finally:
+        copy.close()
+        creation.destroy_test_db(verbosity=0, suffix="small")
 
-    return {name: typical(url) for name, url in pages.items()}, recount
+
+def fetch_from_each(databases, client, url, clock, repeats):
+    """The page's typical time on each. The last database is left in use."""
+    rounds = []
+    for _ in range(repeats + 1):
+        rounds.append([])
+        for database in databases:
+            connections["default"] = database
+            start = clock()
+            assert client.get(url).status_code == 200, url
+            rounds[-1].append(clock() - start)
+    return [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
 
 
 def run(options):
@@ -210,9 +229,14 @@ def run(options):
 
     study.grow_to(tasks // 10, games // 10)
     pages = dict(html_pages(study.furnished, user)) | study.questions()
-    small, small_recount = measure(study, client, pages, clock, options.repeats)
-    study.grow_to(tasks, games)
-    large, large_recount = measure(study, client, pages, clock, options.repeats)
+    small_recount = count_challenges(study, clock)
+    small, large = {}, {}
+    with copy_of_database() as copy:
+        study.grow_to(tasks, games)
+        large_recount = count_challenges(study, clock)
+        both = [copy, connections["default"]]
+        for name, url in pages.items():
+            small[name], large[name] = fetch_from_each(both, client, url, clock, options.repeats)
 
     print(
         f"{connection.vendor}: {tasks:,} tasks, {games:,} games, {Event.objects.count():,} events"
@@ -230,7 +254,7 @@ def run(options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--scale", type=float, default=1, help="a share of the full size")
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=9)
     parser.add_argument("--cpu", action="store_true", help="time this process, not the clock")
     options = parser.parse_args()
     # Looking for pages opens buttons too, and each refusal would be logged.

@@ -62,7 +62,7 @@ class VoteQuerySet(models.QuerySet["Vote"]):
     def counted(self, challenge: Challenge, *, rehearsal: bool = False) -> "VoteQuerySet":
         """The votes that rankings and releases rest on, `named`; or else a rehearsal's."""
         votes = self.filter(
-            first_game__challenge=challenge.pk,
+            participant__study__challenge=challenge.pk,
             participant__is_rehearsal=rehearsal,
             participant__excluded=False,
             first_game__excluded=False,
