@@ -22,7 +22,7 @@ TEXT = CODE.encode()
 
 
 def packed(plain):
-    return base64.b64encode(gzip.compress(plain)).decode()
+    return base64.b64encode(gzip.compress(plain, mtime=0)).decode()
 
 
 def test_the_codes_that_the_plugin_issued_decode(shared_data):
