@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models import Count, Q, QuerySet
 
 from agents.models import AgentService
-from games.live.matching import Lineup, Offer, Wish
+from games.live.matching import Lineup, Offer, Wish, has_a_task
 from games.live.models import Visit
 from games.models import Game, Seat
 from greenlands.world.engine import Engine
@@ -44,6 +44,13 @@ def load(visits: Collection[Visit]) -> tuple[dict[Pool, Offer], dict[UUID, Wish]
         if pool.challenge_id in challenges
     }
     return offers, _wishes(visits)
+
+
+def has_task_for(challenge: Challenge, player: str) -> bool:
+    """Whether the lobby could give this person a real game, if they came now."""
+    visit = Visit(challenge=challenge, player=player)
+    offer = Offer(lineups(challenge, challenge.playable_tasks()), None)
+    return has_a_task(_wishes([visit])[visit.pk], offer)
 
 
 def _offer(challenge: Challenge, purpose: str, asked_for: set[UUID]) -> Offer:

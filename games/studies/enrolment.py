@@ -4,6 +4,7 @@ import re
 
 from django.db import transaction
 
+from games.live import offers
 from games.studies.models import Identity, Participant, Study
 from games.studies.models.participants import MAX_RECRUITER_ID_LENGTH, new_pseudonym
 from tournaments.errors import refusal
@@ -49,8 +50,10 @@ def enrol(
         if identity := known.filter(study=study).first():
             return identity.participant
         if not takes_newcomers(study, rehearsal=rehearsal):
-            raise refusal("study", "This study is not taking new participants.")
+            raise refusal("study", "It is not taking new participants.")
         elsewhere = known.first()
+        if elsewhere and not _has_games_for(study, elsewhere.participant):
+            raise refusal("study", "You have already played every task that it has.")
         participant = Participant.objects.create(
             study=study,
             pseudonym=elsewhere.participant.pseudonym if elsewhere else new_pseudonym(),
@@ -63,3 +66,8 @@ def enrol(
             submission_id=submission_id if _ID.fullmatch(submission_id) else "",
         )
     return participant
+
+
+def _has_games_for(study: Study, person: Participant) -> bool:
+    """A comparison may repeat a task. The lobby by itself does not."""
+    return study.compares or offers.has_task_for(study.challenge, person.pseudonym)

@@ -48,8 +48,8 @@ def enter(request: HttpRequest, token: str) -> HttpResponse:
         )
     except ValidationError as refusal:
         if "id" not in refusal.message_dict:
-            text = "It is not taking new participants. Please return it to the site that sent you."
-            return _exit(request, "This study is closed", text, status=410)
+            text = f"{refusal.messages[0]} Please return it to the site that sent you."
+            return _exit(request, "You cannot join this study", text, status=410)
         context = {"study": study, "problem": refusal.messages[0], "submission_id": submission_id}
         return render(request, "studies/identify.html", context)
     return redirect(participant)

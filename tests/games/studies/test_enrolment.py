@@ -30,6 +30,18 @@ def test_one_person_in_two_studies_has_one_pseudonym_for_the_lobby_to_keep_apart
     assert here.visit.player == there.visit.player == here.participant.pseudonym
 
 
+def test_someone_who_has_played_every_task_is_turned_away_before_consent(agent_study, client):
+    Visitor(agent_study, "keen").get_ready().play()
+    again = studies.study(agent_study.challenge, "Again")
+
+    page = client.get(again.get_absolute_url(), {again.id_parameter: "keen"})
+
+    assert page.status_code == 410
+    assert "already played every task" in page.content.decode()
+    assert not again.participants.exists()
+    assert Visitor(again, "fresh").step == "consent"
+
+
 def test_a_returned_assignment_makes_two_records_and_pays_the_one_who_finished(agent_study):
     agent_study.id_parameter, agent_study.submission_parameter = "workerId", "assignmentId"
     agent_study.save()
