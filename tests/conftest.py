@@ -10,6 +10,16 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if not (
+            {"db", "transactional_db"} & set(item.fixturenames)
+            or item.get_closest_marker("django_db")
+        ):
+            item.add_marker(pytest.mark.once)
+
+
 @pytest.fixture(autouse=True)
 def blob_folder(settings, tmp_path):
     """Every test starts with empty containers."""

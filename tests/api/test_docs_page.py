@@ -1,6 +1,9 @@
+import pytest
+
 from tests.support.playing import serious_findings
 
 
+@pytest.mark.once
 def test_the_reference_is_read_and_tried_with_nothing_from_elsewhere(server, new_page, staff):
     for scheme in ("light", "dark"):
         page = new_page(color_scheme=scheme)

@@ -98,6 +98,7 @@ def test_retrying_stores_what_it_can_and_says_what_is_left(admin_client, task):
     assert game.events.count() == 1
 
 
+@pytest.mark.once
 def test_the_pages_pass_axe_in_light_and_dark(new_page, unstarted_server, hub, researcher, trouble):
     researcher.is_superuser = True
     researcher.save()

@@ -117,6 +117,7 @@ def test_a_browser_without_webgl_gets_the_code_for_that(server, new_page, pair_s
     assert Participant.objects.get().identity.recruiter_id == "5f3c9a1b"
 
 
+@pytest.mark.once
 def test_every_step_passes_axe_in_light_and_dark(server, new_page, comparison_study):
     for kind in ("Text", "Choice", "Several", "Agreement", "Number"):
         comparison_study.questions.create(text=f"A question: {kind}", kind=kind, choices="One\nTwo")

@@ -19,6 +19,7 @@ _SPILLS = "document.documentElement.scrollWidth > innerWidth"
 
 
 @pytest.mark.timeout(900)
+@pytest.mark.once
 def test_every_page_passes_axe_and_fits_the_window(server, new_page, researcher):
     researcher.is_superuser = True
     researcher.save()
